@@ -1,0 +1,52 @@
+import type { DeliveryMode, Phase, Policy } from '../../machines/vocabulary.js';
+
+export const AGENTS = ['claude', 'codex', 'gemini', 'opencode', 'command', 'external'] as const;
+export type AgentName = (typeof AGENTS)[number];
+
+export interface AgentSettings {
+  agent: AgentName;
+  model?: string;
+  efforts?: Record<string, string>;
+  command?: string;
+}
+
+export interface ValidatorSettings {
+  id: string;
+  phase: Phase;
+  severity: 'warn' | 'blocker';
+  /** Exactly one of `command` and `criteria` is set. */
+  command?: string;
+  criteria?: string[];
+}
+
+/** A repository's rules with a mode and all defaults applied. Durations are in milliseconds. It is plain JSON. */
+export interface Protocol {
+  coder: AgentSettings;
+  /** Null when none is named and the coder is no model CLI. */
+  judge: AgentSettings | null;
+  env: string[];
+  prepare: { command: string; inputs: string[] } | null;
+  copy: string[];
+  test: string | null;
+  app: string | null;
+  validators: ValidatorSettings[];
+  policy: Policy;
+  protected: string[];
+  allow_secrets: string[];
+  modules: Record<string, { paths: string[]; test: string | null }>;
+  delivery: DeliveryMode;
+  base: string | null;
+  confinement: 'auto' | 'required' | 'off';
+  fleet: { address: string; namespace: string; task_queue: string; remote: string } | null;
+  limits: {
+    concurrency: number;
+    checks: number;
+    attempts: number;
+    reworks: number;
+    retries: number;
+    agent_timeout: number;
+    silence_timeout: number;
+    check_timeout: number;
+    budget_usd: number | null;
+  };
+}

@@ -1,0 +1,34 @@
+import type { FaultType } from '../../machines/vocabulary.js';
+
+/** A request that is turned down, with a stable code, the cause and the remedy. Users see no stack for it. */
+export class Refusal extends Error {
+  constructor(
+    readonly code: string,
+    message: string,
+    readonly hint: string,
+    /** The task or plan whose accepted moves belong in the answer. */
+    readonly about: { task?: string; plan?: string } = {},
+  ) {
+    super(message);
+  }
+}
+
+/** Thrown by an effect when the surroundings, not the work, are at fault. It halts the task as `type`. */
+export class FaultError extends Error {
+  constructor(
+    readonly reason: string,
+    hint: string,
+    readonly type: FaultType = 'environment_error',
+  ) {
+    super(hint);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system error, such as ENOENT. */
+export function codeOf(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}
