@@ -1,0 +1,7 @@
+import { posix } from 'node:path';
+
+/** Whether a path or glob, as written, is relative and stays inside the repository. Links are not followed. */
+export function staysInside(path: string): boolean {
+  const normal = posix.normalize(path);
+  return !/^(?:\/|~\/|[a-z]:[\\/]|\.\.(?:\/|$))|\0/i.test(normal);
+}
