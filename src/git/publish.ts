@@ -1,0 +1,81 @@
+import { GitPluginError, simpleGit, type SimpleGit } from 'simple-git';
+import { NON_INTERACTIVE } from '../system/environment.js';
+import { messageOf } from '../system/errors.js';
+import type { Env } from '../system/home.js';
+import { clip } from '../system/text.js';
+
+export interface Push {
+  root: string;
+  remote: string;
+  branch: string;
+  commit: string;
+  env: Env;
+  timeoutMs: number;
+}
+
+export interface Failure {
+  ok: false;
+  detail: string;
+}
+
+const LOCAL_TIMEOUT_MS = 30_000;
+const DETAIL_LENGTH = 4000;
+
+/** Where git would push `base`, else `origin`, else the only remote. */
+export async function findRemote(root: string, base: string, env: Env): Promise<string | null> {
+  const git = unattendedGit(root, env, LOCAL_TIMEOUT_MS);
+  const keys = [`branch.${base}.pushRemote`, 'remote.pushDefault', `branch.${base}.remote`];
+  const [remotes, ...configured] = await Promise.all([
+    git.getRemotes(),
+    ...keys.map((key) => git.raw('config', '--default', '', '--get', key)),
+  ]);
+  const names = remotes.map((remote) => remote.name);
+  const preferred = [...configured, 'origin'].find((name) => names.includes(name));
+  return preferred ?? (names.length === 1 ? (names[0] ?? null) : null);
+}
+
+/** The URL that pushes to `remote` go to. It may hold credentials. */
+export function pushUrl(root: string, remote: string, env: Env): Promise<string> {
+  return unattendedGit(root, env, LOCAL_TIMEOUT_MS).raw('remote', 'get-url', '--push', '--', remote);
+}
+
+/** Moves the remote's branch to exactly `commit`, by fast-forward only. Pushing it again changes nothing. */
+export async function pushBranch(push: Push): Promise<{ ok: true } | Failure> {
+  const { root, remote, branch, commit, env, timeoutMs } = push;
+  // In a refspec, an empty source deletes the branch and a leading + forces it.
+  if (!/^[0-9a-f]{40,64}$/.test(commit)) return failure(`"${commit}" is not a full commit id.`);
+  try {
+    const git = unattendedGit(root, env, timeoutMs);
+    await git.raw('push', '--porcelain', '--no-follow-tags', '--', remote, `${commit}:refs/heads/${branch}`);
+    return { ok: true };
+  } catch (error) {
+    const timedOut = error instanceof GitPluginError && error.plugin === 'abort';
+    const cause = timedOut
+      ? `no answer within ${timeoutMs / 1000} s. Check the network and the login.`
+      : messageOf(error);
+    return failure(`Pushing ${branch} to ${remote} failed: ${cause}`);
+  }
+}
+
+/** A failure whose detail is short, and has no user, password or query in any URL. */
+export function failure(output: string): Failure {
+  const text = output.replace(/:\/\/\S+/g, (url) => url.replace(/^:\/\/.*@/, '://').replace(/\?[^'"]*/, '')).trim();
+  return { ok: false, detail: clip(text, DETAIL_LENGTH) };
+}
+
+function unattendedGit(root: string, env: Env, timeoutMs: number): SimpleGit {
+  const variables = { ...env, ...NON_INTERACTIVE };
+  return simpleGit({
+    baseDir: root,
+    trimmed: true,
+    abort: AbortSignal.timeout(timeoutMs),
+    // The environment is the user's own, and a push needs their SSH command, helpers and config.
+    allowEnvironment: Object.keys(variables),
+    allowConfig: ['*'],
+    // Without the last, simple-git sets a variable that would break abbreviated options in the user's hooks.
+    unsafe: { allowUnsafeConfigEnvCount: true, allowAbbreviatedOptions: true },
+    // By default a non-zero exit with nothing on stderr counts as success.
+    errors: (error, { exitCode, stdOut, stdErr }) =>
+      error ?? (exitCode === 0 ? undefined : Buffer.concat([...stdOut, ...stdErr, Buffer.from(`(exit ${exitCode})`)])),
+  }).env(variables);
+}

@@ -1,0 +1,50 @@
+import { resolveReference, type Target, type UserConfig } from '../config/user.js';
+import { messageOf } from '../system/errors.js';
+import type { Env } from '../system/home.js';
+import type { Message, Notice } from './notice.js';
+import { PAYLOADS } from './payloads.js';
+import { post, type PostResult } from './post.js';
+
+export type { Notice } from './notice.js';
+
+export type Delivery = PostResult & { target: string };
+
+/** Sends to all targets side by side, if the user wants this event. Never throws. */
+export async function sendNotice(config: UserConfig, notice: Notice, env: Env): Promise<Delivery[]> {
+  return config.notifications.events.includes(notice.event) ? broadcast(config, notice, env) : [];
+}
+
+/** Sends a trial message to all targets, whatever `events` says. */
+export function sendTestNotice(config: UserConfig, project: string, env: Env): Promise<Delivery[]> {
+  const message: Message = {
+    event: 'test',
+    project,
+    job_id: null,
+    plan: null,
+    task_id: null,
+    title: 'Notifications reach this target',
+    outcome: 'test',
+    detail: null,
+    blockers: [],
+    next_command: null,
+  };
+  return broadcast(config, message, env);
+}
+
+function broadcast(config: UserConfig, message: Message, env: Env): Promise<Delivery[]> {
+  return Promise.all(
+    config.notifications.targets.map(async (target, index) => ({
+      target: target.name ?? `${target.type} #${index + 1}`,
+      ...(await deliver(target, message, env)),
+    })),
+  );
+}
+
+async function deliver({ type, url, token }: Target, message: Message, env: Env): Promise<PostResult> {
+  try {
+    const bearer = token ? resolveReference(token, env) : undefined;
+    return await post(resolveReference(url, env), PAYLOADS[type](message), bearer);
+  } catch (error) {
+    return { ok: false, detail: messageOf(error) };
+  }
+}
