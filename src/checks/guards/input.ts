@@ -1,0 +1,45 @@
+import type { Protocol } from '../../config/protocol.js';
+import type { Change } from '../diff.js';
+
+export type Side = 'before' | 'after';
+
+/** All paths are relative to the repository's root. */
+export interface GuardInput {
+  changes: Change[];
+  protocol: Pick<Protocol, 'protected' | 'allow_secrets' | 'modules'>;
+  module: string | null;
+  frozen: string[];
+  planFile: string | null;
+  testCommand: string | null;
+  /** A file's text or a link's target; null when there is none. */
+  readFile: (side: Side, path: string) => Promise<string | null>;
+}
+
+/** A file's lines, whichever way it was saved. A missing file has none. */
+export async function readLines(input: GuardInput, side: Side, path: string): Promise<string[]> {
+  return (await input.readFile(side, path))?.replace(/^\ufeff/, '').split(/\r?\n/) ?? [];
+}
+
+/** The lines of one side of a change, read from git only when the diff does not hold them all. */
+export async function linesOf(input: GuardInput, side: Side, change: Change): Promise<string[]> {
+  if (change.status === 'added' || change.status === 'deleted') return side === 'after' ? change.added : change.removed;
+  return readLines(input, side, side === 'after' ? change.path : (change.oldPath ?? change.path));
+}
+
+/** The lines of `lines` that `others` does not account for, indentation aside. */
+export function linesBeyond(lines: string[], others: string[]): string[] {
+  const counts = new Map<string, number>();
+  for (const other of others) counts.set(other.trim(), (counts.get(other.trim()) ?? 0) + 1);
+  return lines
+    .map((line) => line.trim())
+    .filter((line) => {
+      const left = counts.get(line) ?? 0;
+      counts.set(line, left - 1);
+      return left <= 0;
+    });
+}
+
+/** Whether a line is neither blank nor a comment. */
+export function isCode(line: string): boolean {
+  return !/^(?:$|\/\/|#(?![[!]))/.test(line.trim());
+}

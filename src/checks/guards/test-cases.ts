@@ -1,0 +1,94 @@
+import { posix } from 'node:path';
+import type { Change } from '../diff.js';
+import { pathMatcher } from './globs.js';
+import { linesBeyond, linesOf, type GuardInput } from './input.js';
+import { casesIn, hasTestName, markersIn, mayHoldTests, type TestCase } from './test-syntax.js';
+
+const SET_ASIDE = /(?:^|\/)(?:\.[^/]+|_[^_/][^/]*|disabled|skip(?:ped)?|ignored?|old|archived?|backup)\//;
+/** Past this many, lost cases are not compared with new ones. */
+const MOST_RENAMED = 300;
+
+/** The paths and globs that the test command mentions on each side. */
+export interface Mentions {
+  before: string[];
+  after: string[];
+}
+
+export function findNewMarkers({ changes }: GuardInput): string[] {
+  const tests = changes.filter(({ path }) => mayHoldTests(path));
+  const moved = new Set(tests.flatMap(({ removed }) => markersIn(removed)).map(({ line }) => line));
+  return tests.flatMap(({ path, status, added, removed }) => {
+    // A new file may say where its own tests cannot run.
+    const isOwnFile = status === 'added' && !path.endsWith('conftest.py');
+    const markers = markersIn(added).filter(({ conditional }) => !(conditional && isOwnFile));
+    const kept = markersIn(removed).length;
+    if (markers.length <= kept) return [];
+    const fresh = markers.filter(({ line }) => kept > 0 || !moved.has(line));
+    return fresh.map(({ line }) => `${path} has a new skip or only marker: ${line}`);
+  });
+}
+
+/** Test files and cases that no longer run. One that was moved or given another title is not lost. */
+export async function findLostTests(input: GuardInput, mentions: Mentions): Promise<string[]> {
+  const isHidden = hiddenBy(mentions);
+  const findings: string[] = [];
+  const lost: (TestCase & { path: string })[] = [];
+  const gained: TestCase[] = [];
+  for (const change of input.changes) {
+    const oldPath = change.oldPath ?? change.path;
+    if (!mayHoldTests(oldPath) && !mayHoldTests(change.path)) continue;
+    const hidden = change.oldPath !== null && mayHoldTests(oldPath) && isHidden(oldPath, change.path);
+    if (!hidden && !touchesCases(change)) continue;
+    const sides = await Promise.all([linesOf(input, 'before', change), linesOf(input, 'after', change)]);
+    const [before, after] = [casesIn(sides[0]), casesIn(sides[1])];
+    if (hidden) {
+      if (before.length > 0 || hasTestName(oldPath)) findings.push(`${oldPath} is no longer run as ${change.path}`);
+    } else if (change.status === 'deleted' && before.length === 0) {
+      if (hasTestName(oldPath)) findings.push(`${oldPath} was deleted`);
+    } else {
+      for (const each of casesBeyond(before, after)) lost.push({ ...each, path: oldPath });
+      for (const each of casesBeyond(after, before)) gained.push(each);
+    }
+  }
+  const deleted = withoutRenamed(casesBeyond(lost, gained), casesBeyond(gained, lost));
+  return [...findings, ...deleted.map(({ path, name }) => `${path} lost the test "${name}"`)];
+}
+
+/** Spares reading the files whose set of cases cannot have changed. */
+function touchesCases({ status, added, removed }: Change): boolean {
+  return status === 'deleted' || [...added, ...removed].some((line) => /test|\bit\b|Fact|^\s*(?:\/\*|['"`])/i.test(line));
+}
+
+function hiddenBy(mentions: Mentions): (oldPath: string, path: string) => boolean {
+  const wasMentioned = pathMatcher(mentions.before);
+  const isMentioned = pathMatcher(mentions.after);
+  return (oldPath, path) => {
+    if (posix.basename(path) !== posix.basename(oldPath) && mentions.after.includes(path)) return false;
+    return (
+      !mayHoldTests(path) ||
+      (hasTestName(oldPath) && !hasTestName(path)) ||
+      (SET_ASIDE.test(path) && !SET_ASIDE.test(oldPath)) ||
+      (wasMentioned(oldPath) && !isMentioned(path))
+    );
+  };
+}
+
+function casesBeyond<Case extends TestCase>(cases: Case[], others: TestCase[]): Case[] {
+  const namesOf = (list: TestCase[]): string[] => list.map(({ name }) => name);
+  const extra = new Set(linesBeyond(namesOf(cases), namesOf(others)));
+  return cases.filter(({ name }) => extra.delete(name.trim()));
+}
+
+function withoutRenamed<Case extends TestCase>(lost: Case[], gained: TestCase[]): Case[] {
+  if (lost.length > MOST_RENAMED) return lost;
+  const wordsOf = ({ name }: TestCase): string[] => name.replace(/^test/i, '').match(/[A-Z]?[a-z]+|[A-Z]+|\d+/g) ?? [];
+  const mostlyIn = (parts: string[], others: Set<string>): boolean =>
+    parts.length > 0 && parts.filter((part) => others.has(part)).length * 2 >= parts.length;
+  const unclaimed = gained.map((each) => ({ words: new Set(wordsOf(each)), body: new Set(each.body) }));
+  return lost.filter((old) => {
+    const words = wordsOf(old);
+    const heir = unclaimed.findIndex((each) => mostlyIn(old.body, each.body) || mostlyIn(words, each.words));
+    if (heir >= 0) unclaimed.splice(heir, 1);
+    return heir < 0;
+  });
+}
