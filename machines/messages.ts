@@ -1,0 +1,48 @@
+import type { JobEvent } from './job.js';
+import type { PlanEvent } from './plan-types.js';
+import type { TaskEvent } from './task-types.js';
+import type { TrainEvent } from './train-types.js';
+
+export interface Events {
+  job: JobEvent;
+  task: TaskEvent;
+  train: TrainEvent;
+  plan: PlanEvent;
+}
+
+export type Kind = keyof Events;
+
+/** An event as its sender writes it: the runtime adds the time. */
+export type Untimed<Event> = Event extends unknown ? Omit<Event, 'at'> : never;
+
+export type Tell = { [K in Kind]: { type: 'tell'; to: K; id: string; event: Untimed<Events[K]> } }[Kind];
+
+/** What a machine emits. The runtime carries it out in the same atomic save as the step that emitted it. */
+export type Message =
+  | Tell
+  | { type: 'audit'; event: string; data: Record<string, unknown> }
+  /** Freeze these tasks of a plan and give each a job. */
+  | { type: 'start_tasks'; plan: string; names: string[] };
+
+export function tell<K extends Kind>(to: K, id: string, event: Untimed<Events[K]>): Message {
+  return { type: 'tell', to, id, event } as Tell;
+}
+
+export function audit(event: string, data: Record<string, unknown> = {}): Message {
+  return { type: 'audit', event, data };
+}
+
+/** The result of a pure rule: how the context changes and what others are told. */
+export interface Change<Context> {
+  set?: Partial<Context>;
+  say?: Message[];
+}
+
+/** Turns a rule into the body of an `enqueueActions` action. */
+export function apply<Context>(
+  enqueue: { assign: (set: never) => void; emit: (message: Message) => void },
+  { set, say = [] }: Change<Context>,
+): void {
+  if (set) enqueue.assign(set as never);
+  for (const message of say) enqueue.emit(message);
+}

@@ -1,0 +1,63 @@
+import { audit, tell, type Change } from '../messages.js';
+import type { PlanContext, PlanEvent, PlanNode, TaskReport } from '../plan-types.js';
+import { nodeStatus, ranks, startable } from './schedule.js';
+
+type PlanChange = Change<PlanContext>;
+
+export function newRun(plan: PlanContext, jobId: string): Partial<PlanContext> {
+  return { jobs: [...plan.jobs, jobId], cargo: null, delivery: null, bounce: null, halt: null };
+}
+
+/** An open escalation outlives edits and resets. */
+const awaitsPerson = (node: PlanNode | undefined): boolean => node?.task?.state === 'halted.escalate';
+
+function isDue(old: PlanNode, digest: string): boolean {
+  if (!old.task) return true;
+  if (awaitsPerson(old) || old.task.busy) return false;
+  return old.ranAs !== digest || (old.task.status !== 'completed' && old.task.status !== 'blocked');
+}
+
+/** Merges the plan's file into what earlier runs left. */
+export function resume(plan: PlanContext, event: Extract<PlanEvent, { type: 'run' }>): PlanChange {
+  const known = new Map(plan.nodes.map((node) => [node.name, node]));
+  const rank = ranks(event.outline);
+  const nodes = event.outline.map((outline, index): PlanNode => {
+    const old = known.get(outline.name);
+    const placed = { ...outline, rank: rank[index] ?? 1 };
+    if (old && (!event.reset || awaitsPerson(old))) return { ...old, ...placed, due: isDue(old, outline.digest) };
+    const redUnder = [...new Set([...(old?.redUnder ?? []), ...(old?.task?.redUnder ?? [])])];
+    return { ...placed, ranAs: null, due: true, task: null, redUnder };
+  });
+  const set = { ...newRun(plan, event.jobId), version: event.version, nodes };
+  if (!event.reset) return { set };
+
+  const unlanded = plan.nodes.flatMap((node) => (node.task && !awaitsPerson(node) ? node.task.taskId : []));
+  return {
+    set: { ...set, accounts: [], archived: [...plan.archived, ...plan.jobs.slice(-1)] },
+    say: [audit('plan_reset', { tasks: unlanded }), ...unlanded.map((id) => tell('task', id, { type: 'abandon' }))],
+  };
+}
+
+export function takeReport(plan: PlanContext, name: string, task: TaskReport, started: boolean): PlanChange {
+  const nodes = plan.nodes.map((node) => {
+    // A task from before a reset may still speak; it is no longer this node's.
+    if (node.name !== name || (!started && node.task?.taskId !== task.taskId)) return node;
+    return { ...node, task, due: node.due && !task.busy && !started, ranAs: started ? node.digest : node.ranAs };
+  });
+  return { set: { nodes } };
+}
+
+export function toStart(plan: PlanContext): string[] {
+  return startable(plan.nodes, plan.version?.concurrency ?? 1).map(({ name }) => name);
+}
+
+export const isBusy = (plan: PlanContext): boolean => plan.nodes.some((node) => node.task?.busy);
+
+export const allComplete = (plan: PlanContext): boolean => plan.nodes.every((node) => nodeStatus(node) === 'completed');
+
+/** Some task is blocked, errored or never ran. */
+export const hasFailure = (plan: PlanContext): boolean =>
+  plan.nodes.some((node) => nodeStatus(node) !== 'completed' && nodeStatus(node) !== 'unmerged');
+
+export const allOnBase = (plan: PlanContext): boolean =>
+  allComplete(plan) && plan.nodes.every((node) => node.task?.landed);

@@ -1,0 +1,164 @@
+import type { Judgement, TaskContext } from '../task-types.js';
+import type { Halt, HaltType, ValidatorResult } from '../vocabulary.js';
+import { halt, haltOfFault, NO_VERDICT, PERSON_DECIDES } from './halts.js';
+import { verdictOf } from './verdict.js';
+
+/** What follows from a coder's run or from a judgement. */
+export type Resolution =
+  | { to: 'judge' | 'repair' | 'wait' | 'diagnose' | 'give_up_rework' | 'already_satisfied' | 'no_changes' | 'deliver' }
+  | { to: 'halt'; halt: Halt };
+
+export const MAX_INTERRUPTIONS = 24;
+
+const hasAttemptsLeft = (task: TaskContext): boolean =>
+  !task.landOnly && task.attempts - task.attemptsBefore < task.version.limits.attempts;
+
+const environmentError = (reason: string, hint: string): Resolution => ({
+  to: 'halt',
+  halt: halt('environment_error', 'post', reason, hint),
+});
+
+export function resolveAttempt(task: TaskContext): Resolution {
+  const ending = task.ending ?? { kind: 'lost' };
+  switch (ending.kind) {
+    case 'finished':
+      return { to: 'judge' };
+    case 'fault':
+      return { to: 'halt', halt: haltOfFault(ending.fault, task.work ? 'post' : 'pre') };
+    case 'unfinished':
+      if (hasAttemptsLeft(task)) return { to: 'repair' };
+      return environmentError(ending.reason, `${ending.detail}\nIts work is kept; a retry continues it.`);
+    case 'lost':
+    case 'usage_limit':
+      if (task.interruptions < MAX_INTERRUPTIONS) return { to: ending.kind === 'lost' ? 'repair' : 'wait' };
+      return environmentError(
+        ending.kind === 'lost' ? 'coder_lost' : 'usage_limit',
+        `The coder was interrupted ${MAX_INTERRUPTIONS} times in a row. Remove the cause, then retry.`,
+      );
+  }
+}
+
+/** Why work that passed still needs a person before it may reach the base. */
+export function reviewReasons(task: TaskContext, judgement: Judgement): string[] {
+  const manual = task.version.criteria.filter((criterion) => criterion.manual);
+  return [
+    ...(judgement.checked ? [] : ['Nothing checked this work: it has no automated criterion, test or validator.']),
+    ...manual.map((criterion) => `Manual criterion ${criterion.id}: ${criterion.text}`),
+  ];
+}
+
+export function reviewHalt(reasons: string[], earlier: ValidatorResult[]): Halt {
+  const concerns = reasons.map((reason) => warning('review', reason));
+  const reason = reasons.every((text) => text.startsWith('Manual')) ? 'manual_criteria' : 'unchecked';
+  return halt('escalate', 'post', reason, PERSON_DECIDES, [...earlier, ...concerns]);
+}
+
+function warning(id: string, justification: string): ValidatorResult {
+  return { validator_id: id, severity: 'warn', justification };
+}
+
+export function resolveJudgement(task: TaskContext): Resolution {
+  const { judgement, version } = task;
+  if (!judgement) return { to: 'judge' };
+  const results = [...judgement.gates, ...judgement.validators];
+  const stop = (type: HaltType, reason: string, hint: string, extra: ValidatorResult[] = []): Resolution => ({
+    to: 'halt',
+    halt: halt(type, 'post', reason, hint, [...results, ...extra]),
+  });
+  const verdict = verdictOf(judgement.gates, judgement.validators, version.policy);
+  const receipt = resolveReceipt(task, verdict === 'pass', results);
+
+  if (receipt) return receipt;
+  if (baseIsToBlame(task, judgement)) return stop('validator_error', 'base_red', baseRedHint(task));
+  if (verdict === 'validator_error') return stop(verdict, 'no_verdict', NO_VERDICT);
+
+  if (verdict !== 'pass') {
+    const stalled = judgement.signature === task.previousFailure;
+    if (hasAttemptsLeft(task) && !stalled) return { to: 'repair' };
+    if (task.bounce && verdict === 'blocker') return { to: 'give_up_rework' };
+    if (stalled && version.hasJudge && !task.diagnosis) return { to: 'diagnose' };
+    return rejection(task, judgement, verdict, stalled);
+  }
+
+  if (task.changedGates.length > 0) {
+    const concerns = task.changedGates.map((id) => warning(id, `${id} blocked this task and has since been changed.`));
+    return stop('escalate', 'gate_changed', PERSON_DECIDES, concerns);
+  }
+  if (!judgement.changed) {
+    const proven = version.criteria.length > 0 && version.criteria.every((criterion) => !criterion.manual);
+    return { to: proven ? 'already_satisfied' : 'no_changes' };
+  }
+  return { to: 'deliver' };
+}
+
+/** A diagnosis can earn a stalled task one more of its attempts; it can pass nothing. */
+export function resolveDiagnosis(task: TaskContext): Resolution {
+  const { judgement } = task;
+  if (!judgement || (task.diagnosis?.cause === 'code' && hasAttemptsLeft(task))) return { to: 'repair' };
+  const blocked = verdictOf(judgement.gates, judgement.validators, task.version.policy) === 'blocker';
+  return rejection(task, judgement, blocked ? 'blocker' : 'escalate', true);
+}
+
+/** The halt for work that was judged, is not accepted and gets no further attempt. */
+function rejection(
+  task: TaskContext,
+  judgement: Judgement,
+  verdict: 'blocker' | 'escalate',
+  stalled: boolean,
+): Resolution {
+  const results = [...judgement.gates, ...judgement.validators];
+  const reason = stalled ? 'stalled' : task.landOnly ? 'rejected' : 'attempts_exhausted';
+  if (verdict === 'escalate') return { to: 'halt', halt: halt(verdict, 'post', reason, PERSON_DECIDES, results) };
+  // With no criteria the red test may have been the task, so it got its attempts; but nothing shows the work at fault.
+  if (judgement.base && onlyTestFailed(judgement)) {
+    return { to: 'halt', halt: halt('validator_error', 'post', 'base_red', baseRedHint(task), results) };
+  }
+  return { to: 'halt', halt: halt(verdict, 'post', reason, blockerHint(task), results) };
+}
+
+function onlyTestFailed(judgement: Judgement): boolean {
+  return judgement.gates.every((gate) => gate.validator_id === 'test' || gate.severity !== 'blocker');
+}
+
+function baseIsToBlame(task: TaskContext, judgement: Judgement): boolean {
+  if (judgement.base === 'times_out') return true;
+  const hasOwnProof = task.version.criteria.some((criterion) => criterion.kind === 'automated');
+  return judgement.base === 'fails_alike' && hasOwnProof && onlyTestFailed(judgement);
+}
+
+function baseRedHint(task: TaskContext): string {
+  return `The test command fails in the same way on ${task.version.target} without this work. Repair it there, then retry. If mending it is the task, retry with guidance.`;
+}
+
+function blockerHint({ diagnosis, plan }: TaskContext): string {
+  if (diagnosis?.cause === 'hint') {
+    const remedy = plan ? `Run \`signalbox heal ${plan.name}\`.` : 'Run the task again with a corrected check.';
+    return `A check looks misaimed: ${diagnosis.explanation} ${remedy}`;
+  }
+  if (diagnosis?.cause === 'spec') return `The spec looks wrong: ${diagnosis.explanation} Retry with a corrected spec.`;
+  return 'The work was judged and rejected. Read what failed, then retry with guidance or a corrected spec.';
+}
+
+/** A worker's own report can stop a task, never pass it. */
+function resolveReceipt(task: TaskContext, passed: boolean, results: ValidatorResult[]): Resolution | null {
+  if (!task.checkpoint || !task.checkpointIsFresh) return null;
+  const { blockers, failed_criteria: failed } = task.checkpoint;
+  if (blockers.length === 0 && !(passed && failed.length > 0)) return null;
+
+  const said = [
+    ...blockers.map((blocker) => `${blocker.what} (${blocker.who_moves} must move: ${blocker.needed})`),
+    ...failed.map((id) => `The worker reports that ${id} does not hold.`),
+  ];
+  const all = [...results, ...said.map((text) => warning('receipt', text))];
+  const operatorMoves = !passed && blockers.every((blocker) => blocker.who_moves === 'operator');
+  const stop = operatorMoves
+    ? halt('environment_error', 'post', 'worker_blocked', `${said.join('\n')}\nProvide that, then retry.`, all)
+    : halt(
+        'escalate',
+        'post',
+        passed ? 'worker_doubts' : 'worker_blocked',
+        `${said.join('\n')}\n${PERSON_DECIDES}`,
+        all,
+      );
+  return { to: 'halt', halt: { ...stop, blockers } };
+}

@@ -1,0 +1,150 @@
+import { audit, tell, type Change } from '../messages.js';
+import { currentJob, type TaskContext, type TaskEvent } from '../task-types.js';
+import type { Halt } from '../vocabulary.js';
+import { haltOfFault, haltOfSpec } from './halts.js';
+import { reviewReasons } from './resolution.js';
+import { verdictOf } from './verdict.js';
+
+type TaskChange = Change<TaskContext>;
+
+export const specKey = ({ version }: TaskContext): string => `${version.digests.spec}:${version.digests.rules}`;
+
+/** Takes the result of an effect into the context. Where the task goes next is for the machine to say. */
+export function record(task: TaskContext, event: TaskEvent): TaskChange {
+  switch (event.type) {
+    case 'prepared': {
+      const { start, work, conflicts, fixedByHand } = event;
+      const hookRejection = fixedByHand ? null : task.hookRejection;
+      return { set: { start, work, conflicts, fixedByHand, hookRejection, freshStart: false, worktree: null } };
+    }
+    case 'preflighted': {
+      const red = event.criteria.some((criterion) => criterion.passed === false);
+      const redUnder = red ? [...new Set([...task.redUnder, task.version.digests.instructions])] : task.redUnder;
+      return { set: { preflight: event.criteria, redUnder } };
+    }
+    case 'spec.judged': {
+      const verdict = verdictOf([], event.results, task.version.policy);
+      return {
+        set: verdict === 'pass' ? { specCleared: specKey(task) } : { halt: haltOfSpec(verdict, event.results) },
+      };
+    }
+    case 'coded': {
+      const { ending, checkpoint } = event;
+      const spent = ending.kind === 'finished' || ending.kind === 'unfinished';
+      return {
+        set: {
+          ending,
+          attempts: spent ? task.attempts : task.attempts - 1,
+          interruptions: spent ? 0 : task.interruptions + 1,
+          waiting: ending.kind === 'usage_limit' ? { until: ending.until, resume: 'coding' } : null,
+          checkpoint: checkpoint ?? task.checkpoint,
+          checkpointIsFresh: checkpoint !== null,
+          conflicts: ending.kind === 'finished' ? [] : task.conflicts,
+        },
+      };
+    }
+    case 'captured': {
+      const { work, hookRejection, changedFiles } = event;
+      const fromGit = { commit: work?.commit ?? null, changed_files: changedFiles };
+      const checkpoint =
+        task.checkpoint && task.checkpointIsFresh ? { ...task.checkpoint, ...fromGit } : task.checkpoint;
+      return { set: { work, hookRejection, checkpoint, start: work?.start ?? task.start } };
+    }
+    case 'judged': {
+      // Only two attempts of this run can stall: judging old work again is no attempt.
+      const previousFailure = task.attempts - task.attemptsBefore > 1 ? (task.judgement?.signature ?? null) : null;
+      return { set: { judgement: event.judgement, previousFailure, interruptions: 0 } };
+    }
+    case 'diagnosed':
+      return { set: { diagnosis: event.diagnosis } };
+    case 'landed':
+      return { set: { landing: event.landing, bounce: null } };
+    case 'integrated':
+      return { set: { landing: task.landing && { ...task.landing, branch: task.version.base, onBase: true } } };
+    case 'bounced':
+      return { set: { bounce: event.bounce } };
+    case 'published':
+      return { set: { url: event.url, bounce: null } };
+    case 'worktree.kept':
+      return { set: { worktree: event.path, work: event.work } };
+    case 'fault':
+      return { set: { halt: haltOfFault(event.fault, task.work ? 'post' : 'pre') } };
+    case 'spent':
+      return { set: { usage: [...task.usage, event.usage] }, say: [tell('job', currentJob(task), event)] };
+    case 'noted':
+      return { set: { notes: [...new Set([...task.notes, event.note])] } };
+    case 'propose':
+      return {
+        set: { proposals: [...task.proposals.slice(-9), event.proposal] },
+        say: [audit('proposal', { ...event.proposal })],
+      };
+    default:
+      return {};
+  }
+}
+
+/** The criteria hold on the target, and once did not: someone has done this task. */
+export function isDoneOnTarget(task: TaskContext): boolean {
+  const green = task.preflight.length > 0 && task.preflight.every((criterion) => criterion.passed !== false);
+  const wasRed = task.redUnder.includes(task.version.digests.instructions);
+  // Work that nobody rejected is not dropped in favour of what happens to be on the target.
+  const { judgement, version } = task;
+  const rejected = judgement !== null && verdictOf(judgement.gates, judgement.validators, version.policy) === 'blocker';
+  const workStands = task.work !== null && (task.fixedByHand || task.verified !== null || !rejected);
+  return green && wasRed && !workStands;
+}
+
+export function isStillVerified({ intent, verified, work, version }: TaskContext): boolean {
+  return (
+    intent === 'deliver' &&
+    verified !== null &&
+    verified.work.tree === work?.tree &&
+    verified.spec === version.digests.spec &&
+    verified.rules === version.digests.rules
+  );
+}
+
+export function verify(task: TaskContext): Partial<TaskContext> {
+  const { work, judgement, version } = task;
+  if (!work || !judgement) return {};
+  const passedTree = judgement.coversTrain ? judgement.tree : null;
+  return {
+    verified: { work, spec: version.digests.spec, rules: version.digests.rules, passedTree },
+    pendingReview: reviewReasons(task, judgement),
+  };
+}
+
+export function countHalt(task: TaskContext, halt: Halt, at: number): TaskChange {
+  const key = `${halt.halt_type}:${halt.phase}`;
+  const count = task.streak?.key === key ? task.streak.count + 1 : 1;
+  return {
+    set: { streak: { key, count, at }, proposals: [], waiting: null },
+    say: [audit('task_halted', { halt_type: halt.halt_type, reason: halt.reason })],
+  };
+}
+
+export function board(task: TaskContext): TaskChange {
+  const { work, version, verified } = task;
+  if (!work) return {};
+  const member = {
+    kind: 'task' as const,
+    id: task.id,
+    jobId: currentJob(task),
+    commit: work.commit,
+    start: work.start,
+    branch: work.branch,
+    base: version.base,
+    blob: version.blob,
+    rules: version.digests.train,
+    passedTree: verified?.passedTree ?? null,
+  };
+  return { say: [tell('train', version.target, { type: 'board', member })] };
+}
+
+export function rework(task: TaskContext): TaskChange {
+  const set = { intent: 'code', reworks: task.reworks + 1, attemptsBefore: task.attempts, judgement: null } as const;
+  return {
+    set: { ...set, checkpointIsFresh: false },
+    say: [audit('task_reworked', { outcome: task.bounce?.outcome })],
+  };
+}

@@ -1,0 +1,104 @@
+import { audit, type Change, type Message } from '../messages.js';
+import type { TaskContext, TaskEvent } from '../task-types.js';
+import { halt } from './halts.js';
+import { specKey, verify } from './task-progress.js';
+import { verdictOf } from './verdict.js';
+
+type RerunEvent = Extract<TaskEvent, { type: 'retry' | 'reopen' | 'land' }>;
+
+const FAULT_COOL_DOWN_MS = 10 * 60_000;
+
+/** Retrying into the same halt again and again only costs money. */
+export function isBlindRetry(task: TaskContext, event: Extract<TaskEvent, { type: 'retry' }>): boolean {
+  const { streak, halt: last } = task;
+  if (!streak || !last || event.force || event.specReplaced) return false;
+  const cooledDown = last.halt_type !== 'blocker' && event.at - streak.at >= FAULT_COOL_DOWN_MS;
+  return streak.count > task.version.limits.retries && !cooledDown;
+}
+
+function freshRun(task: TaskContext, jobId: string): Partial<TaskContext> {
+  return {
+    jobs: [...task.jobs, jobId],
+    attemptsBefore: task.attempts,
+    interruptions: 0,
+    cancelRequested: false,
+    checkpointIsFresh: false,
+    previousFailure: null,
+    diagnosis: null,
+    waiting: null,
+    halt: null,
+    bounce: null,
+    preflight: [],
+    // What passed in an earlier run goes through the train's gates again.
+    verified: task.verified && { ...task.verified, passedTree: null },
+  };
+}
+
+function firstStep(task: TaskContext, event: RerunEvent): TaskContext['intent'] {
+  const sameInstructions = event.version.digests.instructions === task.version.digests.instructions;
+  const coderFinished = task.ending?.kind === 'finished' && task.halt?.reason !== 'worker_blocked';
+  if (!task.work || !sameInstructions) return 'code';
+  if (task.verified?.work.tree === task.work.tree) return 'deliver';
+  return coderFinished ? 'judge' : 'code';
+}
+
+/** The gates that blocked the task and are gone or different in the new version. */
+function changedGates(task: TaskContext, event: RerunEvent): string[] {
+  if (task.halt?.halt_type !== 'blocker' && task.halt?.reason !== 'base_red') return [];
+  return task.halt.validator_results
+    .filter(({ severity }) => severity === 'blocker')
+    .map(({ validator_id: id }) => id)
+    .filter((id) => task.version.gates[id] !== event.version.gates[id]);
+}
+
+export function rerun(task: TaskContext, event: RerunEvent): Change<TaskContext> {
+  const { version } = event;
+  const freshStart = event.type === 'retry' && event.freshStart;
+  const specReplaced = event.type === 'retry' && event.specReplaced;
+  const changed = changedGates(task, event);
+  const startsOver = freshStart || task.landing !== null;
+  const intent = startsOver ? 'code' : firstStep(task, event);
+  const cause = specReplaced ? 'spec_replaced' : event.type;
+
+  const say: Message[] = [];
+  if (specReplaced) say.push(audit('spec_replaced', { from: task.version.blob, to: version.blob }));
+  if (changed.length > 0) say.push(audit('gate_changed', { gates: changed, via: event.via }));
+
+  const set: Partial<TaskContext> = {
+    ...freshRun(task, event.jobId),
+    version,
+    intent,
+    freshStart,
+    landOnly: event.type === 'land',
+    landing: null,
+    reworks: event.type === 'retry' && intent === 'deliver' ? task.reworks : 0,
+    changedGates: event.via === 'mcp' ? [...new Set([...task.changedGates, ...changed])] : [],
+  };
+  if (version.blob !== task.version.blob)
+    set.versions = [...task.versions, { blob: version.blob, cause, at: event.at }];
+  if (specReplaced || event.type !== 'retry') set.streak = null;
+  if (intent !== 'deliver') Object.assign(set, { verified: null, pendingReview: [] });
+  if (startsOver) Object.assign(set, { judgement: null, ending: null, checkpoint: null, hookRejection: null });
+  if (task.landing) set.work = null;
+  return { set, say };
+}
+
+/** A person's `proceed` accepts a concern. It never accepts a failed gate or a missing verdict. */
+export function proceed(task: TaskContext, jobId: string): Change<TaskContext> {
+  const resumed = { ...freshRun(task, jobId), streak: null, changedGates: [] };
+  if (task.halt?.phase === 'pre') return { set: { ...resumed, specCleared: specKey(task) } };
+
+  const { judgement, version } = task;
+  const verdict = judgement && verdictOf(judgement.gates, judgement.validators, version.policy);
+  if (verdict !== 'pass' && verdict !== 'escalate') return { set: { ...resumed, intent: 'code' } };
+  if (!judgement?.changed) return { set: { ...resumed, intent: 'judge' } };
+  // Should the tree have changed, the decision is void and the new tree is judged, with no attempts added.
+  const accepted = { ...verify(task), pendingReview: [], intent: 'deliver' as const };
+  return { set: { ...resumed, ...accepted, attemptsBefore: task.attemptsBefore } };
+}
+
+export function overrule(task: TaskContext): Change<TaskContext> {
+  const hint = 'A person reviewed the concern and refused the work. Retry with guidance or a corrected spec.';
+  const refused = halt('blocker', task.halt?.phase ?? 'post', 'halted_by_person', hint, task.halt?.validator_results);
+  return { set: { halt: refused, verified: null, pendingReview: [], ending: null } };
+}

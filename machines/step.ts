@@ -1,0 +1,109 @@
+import { transition, type AnyMachineSnapshot, type AnyStateMachine, type StateValue } from 'xstate';
+import { jobMachine, type JobContext } from './job.js';
+import { tell, type Events, type Kind, type Message } from './messages.js';
+import type { PlanContext } from './plan-types.js';
+import { planMachine } from './plan.js';
+import { planOutcome, taskOutcome, taskReport, type Outcome, type Standing } from './rules/outcome.js';
+import { currentJob, type TaskContext } from './task-types.js';
+import { taskMachine } from './task.js';
+import type { TrainContext } from './train-types.js';
+import { trainMachine } from './train.js';
+
+export interface Contexts {
+  job: JobContext;
+  task: TaskContext;
+  train: TrainContext;
+  plan: PlanContext;
+}
+
+export const machines: Record<Kind, AnyStateMachine> = {
+  job: jobMachine,
+  task: taskMachine,
+  train: trainMachine,
+  plan: planMachine,
+};
+
+/** A snapshot as it is stored. */
+export interface Snapshot<K extends Kind = Kind> {
+  value: StateValue;
+  context: Contexts[K];
+}
+
+export function stateName(value: StateValue): string {
+  if (typeof value === 'string') return value;
+  return Object.entries(value)
+    .map(([parent, child]) => `${parent}.${stateName(child ?? '')}`)
+    .join();
+}
+
+export function standing<K extends Kind>({ value, context }: Snapshot<K>): Standing<Contexts[K]> {
+  return { state: stateName(value), context };
+}
+
+function restore(kind: Kind, { value, context }: Snapshot): AnyMachineSnapshot {
+  return machines[kind].resolveState({ value, context }) as AnyMachineSnapshot;
+}
+
+export function initial<K extends Kind>(kind: K, context: Contexts[K]): Snapshot<K> {
+  return { value: machines[kind].config.initial as string, context };
+}
+
+export function accepts<K extends Kind>(kind: K, snapshot: Snapshot<K>, event: Events[K]): boolean {
+  return restore(kind, snapshot).can(event);
+}
+
+/** What the runtime needs to know of a state. */
+export function traits(kind: Kind, snapshot: Snapshot): { effect: string | null; resting: boolean; slot: boolean } {
+  const live = restore(kind, snapshot);
+  const [meta] = Object.values(live.getMeta() as Record<string, { effect: string }>);
+  return { effect: meta?.effect ?? null, resting: live.hasTag('resting'), slot: live.hasTag('slot') };
+}
+
+export interface Step<K extends Kind> {
+  snapshot: Snapshot<K>;
+  messages: Message[];
+  /** A state was entered, if only the same one again, so its effect starts afresh. */
+  entered: boolean;
+}
+
+/** One pure step. Null when the state does not accept the event. */
+export function step<K extends Kind>(kind: K, before: Snapshot<K>, event: Events[K]): Step<K> | null {
+  const live = restore(kind, before);
+  if (!live.can(event)) return null;
+  const machine: AnyStateMachine = machines[kind];
+  const targeted = machine.getTransitionData(live, event).some(({ target }) => target !== undefined);
+  const [next, actions] = transition(machine, live, event) as unknown as [
+    Snapshot<K>,
+    { params: { event: Message } }[],
+  ];
+  const snapshot = { value: next.value, context: next.context };
+  return {
+    snapshot,
+    messages: [...actions.map(({ params }) => params.event), ...reports(kind, before, snapshot)],
+    entered: targeted || stateName(before.value) !== stateName(snapshot.value),
+  };
+}
+
+/** Tasks and plans keep their job, and tasks their plan, up to date. */
+function reports(kind: Kind, before: Snapshot, after: Snapshot): Message[] {
+  if (kind === 'plan') {
+    const plan = standing(after as Snapshot<'plan'>);
+    const jobId = plan.context.jobs.at(-1);
+    const sameRun = (before.context as PlanContext).jobs.at(-1) === jobId;
+    return !jobId || (sameRun && stateName(before.value) === plan.state) ? [] : toJob(jobId, planOutcome(plan));
+  }
+  if (kind !== 'task') return [];
+  const task = standing(after as Snapshot<'task'>);
+  const report = taskReport(task);
+  if (JSON.stringify(report) === JSON.stringify(taskReport(standing(before as Snapshot<'task'>)))) return [];
+  const { plan } = task.context;
+  return [
+    ...toJob(currentJob(task.context), taskOutcome(task)),
+    ...(plan ? [tell('plan', plan.name, { type: 'task.reported', name: plan.task, report })] : []),
+  ];
+}
+
+function toJob(jobId: string, outcome: Outcome): Message[] {
+  if (outcome.status === 'queued') return [];
+  return [tell('job', jobId, outcome.status === 'running' ? { type: 'started' } : { type: 'ended', outcome })];
+}
