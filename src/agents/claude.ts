@@ -114,7 +114,7 @@ export const claude: Agent = {
       ...(schema ? ['--json-schema', JSON.stringify(schema)] : []),
     ],
     // Its memory is shared by all worktrees of a repository: a coder's notes must not reach its judge.
-    env: role === 'coder' ? {} : { CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1' },
+    env: { ...(role !== 'coder' && { CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1' }) },
     files: {},
   }),
   reader: (request) => new EventReader(request, dialect(request)),

@@ -28,6 +28,8 @@ const STATUS_BY_EXIT = new Map([
   ...[401, 403, 404, 429, 500, 502, 503, 504].map((status) => [status % 256, status] as const),
 ]);
 
+const NOISE = /^(Warning: 256-color|YOLO mode is enabled|\[STARTUP\]|Error executing tool )/;
+
 function usageOf(counts: z.infer<typeof stats>): Run['usage'] {
   if (!counts?.total_tokens) return {};
   const [busiest] = Object.entries(counts.models).sort(([, a], [, b]) => (b.total_tokens ?? 0) - (a.total_tokens ?? 0));
@@ -45,10 +47,19 @@ function dialect({ cwd }: AgentRequest): Dialect<z.infer<typeof events>> {
   // A message comes in fragments, and is shown once another kind of event follows it.
   let message = '';
   let lastError = '';
+  // Its final event omits the HTTP status, which is in the report of the error on stderr.
+  let reporting = false;
+  let status: number | undefined;
   return {
     provider: 'google',
     events,
-    explain: (failure, exit) => ({ ...failure, status: STATUS_BY_EXIT.get(exit.code ?? 0) }),
+    notice(line) {
+      reporting ||= line.startsWith('Error when talking to Gemini API');
+      const stated = reporting ? /^ +status: (\d{3})\b/.exec(line) : null;
+      if (stated) status = Number(stated[1]);
+      return !reporting && !NOISE.test(line);
+    },
+    explain: (failure, code) => ({ ...failure, status: STATUS_BY_EXIT.get(code ?? 0) ?? status }),
     apply(event, run) {
       if (event.type === 'message') {
         run.text = message = append(message, event.content);
@@ -89,9 +100,9 @@ priority = 950
 `;
 
 function launch({ executable, role, model, cwd, scratch }: AgentRequest): Launch {
-  const argv = [executable, '--output-format', 'stream-json', '--skip-trust', ...(model ? [`--model=${model}`] : [])];
-  // Nobody is there to finish a login in a browser.
-  const env = { NO_BROWSER: 'true' };
+  const argv = [executable, '--output-format', 'stream-json', ...(model ? [`--model=${model}`] : [])];
+  // Nobody is there to finish a login in a browser. --skip-trust would come too late for the project's settings.
+  const env = { NO_BROWSER: 'true', GEMINI_CLI_TRUST_WORKSPACE: 'true' };
   if (role === 'coder') {
     return { argv: [...argv, '--approval-mode', 'yolo', '--include-directories', scratch], env, files: {} };
   }

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { Refusal } from '../system/errors.js';
+import { FaultError } from '../system/errors.js';
 import type { Agent, AgentRequest, Launch } from './agent.js';
 import { amount, optional, sum, text, toolInput } from './fields.js';
 import { type Dialect, EventReader, parseJson, type Run } from './reader.js';
@@ -85,7 +85,10 @@ const inlineConfig = z.looseObject({
 function launch({ executable, role, model, cwd, scratch, env }: AgentRequest): Launch {
   const inherited = inlineConfig.safeParse(parseJson(env.OPENCODE_CONFIG_CONTENT || '{}'));
   if (!inherited.success) {
-    throw new Refusal('invalid_config', 'OPENCODE_CONFIG_CONTENT is not a plain JSON object. Correct it or unset it.');
+    throw new FaultError(
+      'agent_unavailable',
+      'OPENCODE_CONFIG_CONTENT is not a plain JSON object. Correct it or unset it.',
+    );
   }
   const config = { ...inherited.data, snapshot: false };
   if (role === 'coder') {

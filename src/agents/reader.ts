@@ -40,8 +40,10 @@ export interface Dialect<Event> {
   events: ZodType<Event>;
   /** Records an event in the run and returns the steps to show. */
   apply(event: Event, run: Run): string[];
-  /** Adds what the exit code says about a failure. */
-  explain?(failure: Failure, exit: Exit): Failure;
+  /** Takes a line outside the event stream and says whether to show it. */
+  notice?(line: string): boolean;
+  /** Adds what notices and the exit code, once there is one, say about a failure. */
+  explain?(failure: Failure, code: number | null): Failure;
   /** Set when a successful event may be followed by more work, so that only the exit ends the run. */
   endsByExit?: boolean;
 }
@@ -68,7 +70,7 @@ export class EventReader<Event> implements AgentReader {
     const { outcome, rejection } = this.run;
     if (outcome === null) return rejection ? 'hopeless' : 'working';
     if (outcome === 'success') return this.dialect.endsByExit ? 'working' : 'ended';
-    return isLoginFailure(outcome) ? 'hopeless' : 'ended';
+    return isLoginFailure(this.explained(outcome, null)) ? 'hopeless' : 'ended';
   }
 
   read(stream: 'stdout' | 'stderr', line: string): string[] {
@@ -80,7 +82,7 @@ export class EventReader<Event> implements AgentReader {
       return this.dialect.apply(event.data, this.run).flatMap(prose);
     }
     const plain = stripVTControlCharacters(line.slice(0, 2000));
-    if (!plain.trim() || /^\s+at /.test(plain)) return [];
+    if (!plain.trim() || /^\s+at /.test(plain) || this.dialect.notice?.(plain) === false) return [];
     this.diagnostics = [...this.diagnostics, plain].slice(-MAX_DIAGNOSTICS);
     return prose(plain);
   }
@@ -116,6 +118,10 @@ export class EventReader<Event> implements AgentReader {
     if (!reported && (exit.code === null || exit.code === 137 || exit.code === 143)) {
       return { kind: 'crashed', detail: failure.message };
     }
-    return classify(this.dialect.explain?.(failure, exit) ?? failure, exit.now, this.request.env.TZ);
+    return classify(this.explained(failure, exit.code), exit.now, this.request.env.TZ);
+  }
+
+  private explained(failure: Failure, code: number | null): Failure {
+    return this.dialect.explain?.(failure, code) ?? failure;
   }
 }
