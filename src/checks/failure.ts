@@ -1,27 +1,31 @@
 import { createHash } from 'node:crypto';
 import { clip, plain, tail } from '../system/text.js';
 
-/** A line that states a compared value. Its numbers matter even when they look like timings or ports. */
-const STATES_VALUE = /^(?:E {2,}|[+-] |(?:expected|received|actual|left|right|got|want)\b)|\bassert|\bexpected\b|\bwant\b|[!=]== /i;
+/** A line that states a compared value. What it holds matters even when it looks like a timing or a path. */
+const STATES_VALUE =
+  /^(?:E {2,}|[+-] |(?:expected|received|actual|left|right|got|want)\b)|\bassert|\bexpected\b|\bwant\b|[!=]== /i;
 const PLACES: [RegExp, string][] = [
-  // Worktree and temporary folders differ from run to run, and may hold spaces; the file's name stays.
-  [/(?<![\w.:/<-])(?:file:\/\/)?\/(?:tmp|home|Users|root|private|var|mnt|opt|srv|work\w*)\/(?:[^/\n:'"()]{1,255}\/){0,40}/g, '/'],
-  [/(?<![\w.:/<-])(?:file:\/\/)?\/(?:[^\s/:'"()]{1,255}\/){2,40}/g, '/'],
-  [/(?<![\w.:/<-])\/[\w.-]{1,255}(?=$|[\s'",)])(?<!\/(?:[a-z]+|[\w.-]+\.[a-z]{1,4}))/g, '/'],
+  // Worktree and temporary folders differ from run to run, and may hold spaces. A file name with an extension stays.
+  [
+    /(?<![\w.:/<-])(?:file:\/\/)?\/(?:tmp|home|Users|root|private|var|mnt|opt|srv|work\w*)\/(?:[^/\n:'"()]{1,255}\/){0,40}(?:\.?[\w-]{1,255}(?![\w.-]))?/g,
+    '/',
+  ],
   [/\b(localhost|127\.0\.0\.1|0\.0\.0\.0)(?::|', )\d+|::1?\]?:\d+/g, '<address>'],
   [/\b0x[\da-f]{8,16}\b|\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b/gi, '<id>'],
   [/\b(pid|process|port|node|goroutine|seed)[ :=]{1,3}\d+/gi, '$1'],
   [/^(thread '.{0,200}') \(\d+\)/g, '$1'],
   [/\(\d[\d.]{0,20} ?(?:ms|s)\)$/g, ''],
 ];
-const TIMES: [RegExp, string][] = [
+const INCIDENTALS: [RegExp, string][] = [
+  [/(?<![\w.:/<-])(?:file:\/\/)?\/(?:[^\s/:'"()]{1,255}\/){2,40}(?:[\w-]{1,255}(?![\w.-]))?/g, '/'],
   [/\b\d{4}[-/]\d\d[-/]\d\d[T ][\d:_.,]{5,20}Z?|\b\d\d?:\d\d:\d\d(?:\.\d+)?/g, ''],
   [/\bduration_ms:? [\d.]+/g, ''],
   [/(?<![\w.])(?:\d+m ?)?\d+(?:\.\d+)? ?(?:[nµum]?s|secs?|seconds?|milliseconds?)\b/g, ''],
   [/\[ *\d+%\]|\[gw\d+\]|, estimated|^(?:not )?ok \d+|={3,}/g, ''],
 ];
 /** Lines that come and go with caches and scheduling. */
-const NOISE = /^(?:Compiling|Downloading|Downloaded|Blocking|Finished|go: downloading|ok\s.*\(cached\)|ok\s+\S+\s+[\d.]+s$)/;
+const NOISE =
+  /^(?:Compiling|Downloading|Downloaded|Blocking|Finished|go: downloading|ok\s.*\(cached\)|ok\s+\S+\s+[\d.]+s$)/;
 
 /** Equal for two runs that failed in the same way. */
 export function failureSignature(output: string): string {
@@ -30,7 +34,8 @@ export function failureSignature(output: string): string {
     .map((line) => line.trim())
     .filter((line) => !NOISE.test(line))
     .map((line) => {
-      const rules = STATES_VALUE.test(line) && !/^[✓✔✕✖×√]|^(?:not )?ok /.test(line) ? PLACES : [...PLACES, ...TIMES];
+      const rules =
+        STATES_VALUE.test(line) && !/^[✓✔✕✖×√]|^(?:not )?ok /.test(line) ? PLACES : [...PLACES, ...INCIDENTALS];
       const stable = rules.reduce((text, [pattern, standIn]) => text.replace(pattern, standIn), line);
       return stable.replace(/\(\)|\s+/g, ' ').trim();
     });
@@ -38,7 +43,8 @@ export function failureSignature(output: string): string {
   return createHash('sha256').update(distinct.join('\n')).digest('hex').slice(0, 16);
 }
 
-const FAILING = /\bFAIL(?:ED|URES?)?\b|^\s*(?:not ok|[●✕✖×✗]|\d+\) |E {2})|Error\b|\berror\b[:[ ]|Traceback|\bpanic(?:ked|:)|Exception\b/;
+const FAILING =
+  /\bFAIL(?:ED|URES?)?\b|^\s*(?:not ok|[●✕✖×✗]|\d+\) |E {2})|Error\b|\berror\b[:[ ]|Traceback|\bpanic(?:ked|:)|Exception\b/;
 const PASSING = /^\s*(?:[✓✔√]|ok\b|PASS\b|# Subtest|=== RUN|--- PASS)|(?:\.\.\. ok| PASSED\b.*)$/;
 const LIBRARY_FRAME = /^\s*(?:at )?.*(?:node_modules\/|\(?node:\w+).*:\d+:\d+\)?$/;
 const [LINES_BEFORE, LINES_AFTER, LONGEST_LINE] = [2, 20, 400];

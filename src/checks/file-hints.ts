@@ -33,7 +33,8 @@ export async function checkFileHint(hint: FileHint, root: string): Promise<HintO
   } catch (error) {
     const code = codeOf(error);
     if (code === 'ENOENT' || code === 'ENOTDIR') return outcome(hint.kind === 'file-absent', 'does not exist');
-    if (code === 'ELOOP' || code === 'EACCES' || code === 'ENAMETOOLONG') return outcome(false, `cannot be read (${code})`);
+    if (code === 'ELOOP' || code === 'EACCES' || code === 'ENAMETOOLONG')
+      return outcome(false, `cannot be read (${code})`);
     throw error;
   }
 }

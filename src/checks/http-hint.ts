@@ -30,7 +30,9 @@ export async function checkHttpHint(hint: HttpHint, options: HttpHintOptions): P
       const statusHolds = response.status === hint.status;
       const body = await readBody(response, statusHolds ? (hint.contains ?? '') : null);
       if (statusHolds && body.includes(hint.contains ?? '')) return outcome(true, `answered ${response.status}`);
-      const fault = statusHolds ? `without "${hint.contains}" in its first ${LARGEST_BODY_MB} MB` : `not ${hint.status}`;
+      const fault = statusHolds
+        ? `without "${hint.contains}" in its first ${LARGEST_BODY_MB} MB`
+        : `not ${hint.status}`;
       return outcome(false, `answered ${response.status}, ${fault}\n${clip(plain(body), 1000)}`);
     } catch (error) {
       options.signal.throwIfAborted();

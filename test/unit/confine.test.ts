@@ -26,7 +26,11 @@ import { confine, confinementAvailable } from '../../src/system/confine.js';
       hidden: ['link', 'config', 'code/repo/.git/signalbox', 'missing/too'].map(at),
       readOnly: [at('code/repo')],
     });
-    return spawnSync(program!, args, { cwd: at('home/trees/x'), env: { ...env, R: root }, encoding: 'utf8' });
+    return spawnSync(program!, args, {
+      cwd: at('home/trees/x'),
+      env: { ...env, R: root, TESTER: String(process.pid) },
+      encoding: 'utf8',
+    });
   }
 
   test('commits on its detached HEAD', () => {
@@ -47,6 +51,7 @@ import { confine, confinementAvailable } from '../../src/system/confine.js';
     'echo x > "$R/code/repo/.git/hooks/pre-commit"',
     'cat "$R/code/repo/.git/signalbox/state"',
     'cat "$R/home/key"',
+    'cat "/proc/$TESTER/root$R/home/key"',
     'echo x > "$R/home/new"',
     'grep private "$R/config"',
     'mv "$R/code" "$R/moved"',

@@ -16,6 +16,8 @@ const WRAPPER = /^(?:\w+=.*|env|cross-env|exec|time|timeout|\d+[sm]?|npx|c8|nyc|
 const INTERPRETER = /^(?:\.|source|(?:ba|z|da)?sh|node|tsx|ts-node|python[\d.]*|ruby|perl|php)$/;
 const PACKAGE_RUNNER = /^(?:npm|pnpm|yarn|bun|run-[sp]|npm-run-all2?|turbo|lerna|nx)$/;
 const ALL_PACKAGES = /^(?:turbo|lerna|nx|-r|-ws?|--recursive|--filter|(?:--)?workspaces?)$/;
+const TEST_TOOLING = /test|spec|check|verify|(?:^|\/)(?:scripts?|ci|tools)\//i;
+const PRODUCT = /(?:^|\/)(?:src|lib|bin)\//;
 const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
 
 export function wordsOf(command: string): string[] {
@@ -24,6 +26,8 @@ export function wordsOf(command: string): string[] {
 
 export async function reachOf(input: GuardInput, side: Side): Promise<Reach> {
   const reach: Reach = { recipes: new Map(), scripts: new Set(), mentions: new Set() };
+
+  let scriptDepth = 0;
 
   async function followRecipe(name: string, text: string, folder: string): Promise<void> {
     if (reach.recipes.has(name)) return;
@@ -53,14 +57,23 @@ export async function reachOf(input: GuardInput, side: Side): Promise<Reach> {
 
   async function followScript(path: string, folder: string, isShell: boolean): Promise<void> {
     if (reach.scripts.has(path) || path.startsWith('..')) return;
+    // Tests also start the program under test, which a task is free to change.
+    if ((scriptDepth > 0 || PRODUCT.test(path)) && !TEST_TOOLING.test(path)) return;
     reach.scripts.add(path);
+    scriptDepth++;
     if (isShell) await follow((await readLines(input, side, path)).join('\n'), folder);
+    scriptDepth--;
   }
 
   async function follow(text: string, start: string): Promise<void> {
     let folder = start;
     for (const command of text.replace(/^[ \t]*#.*/gm, '').split(/[;&|\n]/)) {
-      const all = wordsOf(command.trim().replace(/^[@+-]+/, '').replace('$(MAKE)', 'make'));
+      const all = wordsOf(
+        command
+          .trim()
+          .replace(/^[@+-]+/, '')
+          .replace('$(MAKE)', 'make'),
+      );
       const first = all.findIndex((word) => !WRAPPER.test(word));
       const [program = '', ...rest] = all.slice(first < 0 ? all.length : first);
       const words = rest.flatMap((word) => word.split('='));
@@ -68,7 +81,7 @@ export async function reachOf(input: GuardInput, side: Side): Promise<Reach> {
       const at = (path = '.'): string => posix.join(folder, path);
       const tool = posix.basename(program);
       const place = at(optionOf(words, /^(?:-C|--prefix|--dir|--cwd|--directory)$/));
-      for (const operand of operands) reach.mentions.add(at(operand));
+      if (tool !== 'make' && !PACKAGE_RUNNER.test(tool)) operands.forEach((word) => reach.mentions.add(at(word)));
 
       if (program === 'cd') folder = at(operands[0]);
       else if (tool === 'make') await followMake(place, words);

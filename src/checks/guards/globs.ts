@@ -12,6 +12,9 @@ function matcherOf(typed: string): (path: string) => boolean {
   if (glob === '' || glob === '.') return () => true;
   // Folders such as `app/(shop)` are meant literally. The `s` flag lets `**` cross a newline in a name.
   const folder = `${glob.replace(/\/\*\*$/, '')}/`;
-  const matches = picomatch(glob.endsWith('*') ? glob : [glob, `${glob}/**`], { dot: true, flags: 's' });
+  const matches = picomatch(glob.split('/').at(-1)!.includes('*') ? glob : [glob, `${glob}/**`], {
+    dot: true,
+    flags: 's',
+  });
   return (path) => path.normalize().startsWith(folder) || matches(path.normalize());
 }

@@ -46,7 +46,7 @@ function hasConflict(lines: string[]): boolean {
 function leavesRepository(path: string, links: Map<string, string>): boolean {
   const reached: string[] = [];
   const ahead = path.split('/');
-  for (let hops = 0; ahead.length > 0 && hops < MOST_LINK_HOPS; ) {
+  for (let hops = 0; ahead.length > 0 && hops < MOST_LINK_HOPS;) {
     const name = ahead.shift()!;
     if (name === '..') {
       if (reached.pop() === undefined) return true;

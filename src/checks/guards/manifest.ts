@@ -9,7 +9,11 @@ const manifestSchema = z.object({
 });
 
 /** The parts of a package.json that decide which tests run. One that is missing or broken runs nothing. */
-export async function readManifest(input: GuardInput, side: Side, path: string): Promise<z.infer<typeof manifestSchema>> {
+export async function readManifest(
+  input: GuardInput,
+  side: Side,
+  path: string,
+): Promise<z.infer<typeof manifestSchema>> {
   const text = (await readLines(input, side, path)).join('\n');
   try {
     return manifestSchema.parse(JSON.parse(text));

@@ -6,8 +6,13 @@ import { readManifest } from './manifest.js';
 const CONFIG =
   /^(?:(?:jest|vitest|vite|playwright|ava)\.config\.\w+|\.mocharc\.\w+|\.?pytest\.(?:ini|toml)|tox\.ini|setup\.cfg|pyproject\.toml|conftest\.py|package\.json|Cargo\.toml|\.rspec|\.npmrc)$/;
 const setting = (names: string): RegExp =>
-  new RegExp(`(?<![\\w-])(${names})["']? ?[:=] ?(\\[(?:[^[\\]]|\\[[^[\\]]*\\]){0,4000}\\]|.*(?:\\n +[^\\s=:]+$)*)`, 'gm');
-const SELECTING = setting('testMatch|testRegex|roots|testDir|include|spec|files|testpaths|python_(?:files|classes|functions)');
+  new RegExp(
+    `(?<![\\w-])(${names})["']? ?[:=] ?(\\[(?:[^[\\]]|\\[[^[\\]]*\\]){0,4000}\\]|.*(?:\\n +[^\\s=:]+$)*)`,
+    'gm',
+  );
+const SELECTING = setting(
+  'testMatch|testRegex|roots|testDir|include|spec|files|testpaths|python_(?:files|classes|functions)',
+);
 const EXCLUDING = setting(
   '(?:test|module)PathIgnorePatterns|testIgnore|exclude|ignore|norecursedirs|collect_ignore(?:_glob)?|testNamePattern|f?grep|grepInvert|script-shell',
 );
@@ -21,7 +26,10 @@ export async function findNarrowedConfig(input: GuardInput): Promise<string[]> {
   const findings: string[] = [];
   for (const change of input.changes) {
     if (change.status === 'deleted' || !CONFIG.test(posix.basename(change.path))) continue;
-    const [before, after] = await Promise.all([settingsOf(input, 'before', change), settingsOf(input, 'after', change)]);
+    const [before, after] = await Promise.all([
+      settingsOf(input, 'before', change),
+      settingsOf(input, 'after', change),
+    ]);
     const [reason] = narrowings(before, after);
     if (reason) findings.push(`${change.path} narrows which tests run (${reason})`);
   }

@@ -14,18 +14,35 @@ export interface Mentions {
   after: string[];
 }
 
-export function findNewMarkers({ changes }: GuardInput): string[] {
-  const tests = changes.filter(({ path }) => mayHoldTests(path));
-  const moved = new Set(tests.flatMap(({ removed }) => markersIn(removed)).map(({ line }) => line));
-  return tests.flatMap(({ path, status, added, removed }) => {
-    // A new file may say where its own tests cannot run.
-    const isOwnFile = status === 'added' && !path.endsWith('conftest.py');
-    const markers = markersIn(added).filter(({ conditional }) => !(conditional && isOwnFile));
-    const kept = markersIn(removed).length;
-    if (markers.length <= kept) return [];
-    const fresh = markers.filter(({ line }) => kept > 0 || !moved.has(line));
-    return fresh.map(({ line }) => `${path} has a new skip or only marker: ${line}`);
+export async function findNewMarkers(input: GuardInput): Promise<string[]> {
+  const tests = input.changes.filter(({ path }) => mayHoldTests(path));
+  const gone = tests.flatMap(({ removed }) => markersIn(removed)).map(({ line }) => line);
+  const findings: string[] = [];
+  for (const change of tests) {
+    const added = markersIn(change.added).map(({ line }) => line);
+    const reworded = markersIn(change.removed).length;
+    if (added.length <= reworded) continue;
+    const fresh = linesBeyond(added, [...(await conditionsOnNewCases(input, change)), ...gone]);
+    for (const line of fresh) findings.push(`${change.path} has a new skip or only marker: ${line}`);
+  }
+  return findings;
+}
+
+/** A new test may say where it cannot run, such as on Windows. That hides nothing that ran before. */
+async function conditionsOnNewCases(input: GuardInput, change: Change): Promise<string[]> {
+  const [before, after] = await Promise.all([linesOf(input, 'before', change), linesOf(input, 'after', change)]);
+  const known = new Set(casesIn(before).map(({ name }) => name));
+  const cases = casesIn(after);
+  let next = 0;
+  const excused = markersIn(after).filter(({ line, index, conditional }) => {
+    while (next < cases.length && cases[next]!.index < index) next++;
+    if (!conditional || cases.length === 0) return false;
+    const leadsCase = /^(?:@|#\[)/.test(line) || cases[next]?.index === index;
+    const isInCase = /^\s/.test(after[index]!);
+    const owner = leadsCase ? cases[next] : isInCase ? cases[next - 1] : undefined;
+    return owner ? !known.has(owner.name) : known.size === 0;
   });
+  return excused.map(({ line }) => line);
 }
 
 /** Test files and cases that no longer run. One that was moved or given another title is not lost. */
@@ -56,7 +73,9 @@ export async function findLostTests(input: GuardInput, mentions: Mentions): Prom
 
 /** Spares reading the files whose set of cases cannot have changed. */
 function touchesCases({ status, added, removed }: Change): boolean {
-  return status === 'deleted' || [...added, ...removed].some((line) => /test|\bit\b|Fact|^\s*(?:\/\*|['"`])/i.test(line));
+  return (
+    status === 'deleted' || [...added, ...removed].some((line) => /test|\bit\b|Fact|^\s*(?:\/\*|['"`])/i.test(line))
+  );
 }
 
 function hiddenBy(mentions: Mentions): (oldPath: string, path: string) => boolean {

@@ -21,6 +21,8 @@ export function mayHoldTests(path: string): boolean {
 
 export interface TestCase {
   name: string;
+  /** The index of the line that declares it. */
+  index: number;
   /** The lines up to the next case, less those that any case would have. */
   body: string[];
 }
@@ -41,7 +43,7 @@ export function casesIn(lines: string[]): TestCase[] {
   const cases: TestCase[] = [];
   let previous = '';
   let attributed = false;
-  for (const current of uncommented(lines)) {
+  for (const [index, current] of uncommented(lines).entries()) {
     // Formatters move a long title to the next line.
     const line = OPEN_CALL.test(previous) ? previous + current : current;
     previous = current;
@@ -49,7 +51,7 @@ export function casesIn(lines: string[]): TestCase[] {
     const patterns: RegExp[] = attributed ? [FUNCTION] : NAMED_CASES;
     const match = patterns.find((pattern) => pattern.test(line))?.exec(line);
     if (match) {
-      cases.push({ name: match.groups!.name!, body: [] });
+      cases.push({ name: match.groups!.name!, index, body: [] });
       attributed = false;
     }
     const rest = match ? line.slice(match.index + match[0].length) : line;
@@ -62,15 +64,15 @@ function uncommented(lines: string[]): string[] {
   let inComment = false;
   return lines
     .map((line) => line.trim())
-    .flatMap((line) => {
-      if (!inComment && !line.startsWith('/*')) return [line.slice(0, LONGEST_LINE)];
+    .map((line) => {
+      if (!inComment && !line.startsWith('/*')) return line.slice(0, LONGEST_LINE);
       inComment = !line.includes('*/');
-      return [];
+      return '';
     });
 }
 
 const MARKERS = [
-  /\b(?:it|test|describe|suite|context|specify|t|this|ctx)(?:\.\w+)?\.(?:skip|only|todo|fixme|failing|fails|skipIf|runIf) ?[(.`]/,
+  /\b(?:it|test|describe|suite|context|specify|t|this|ctx)(?:\.\w+)?\.(?:skip|only|todo|fixme|failing|fails|skipIf|runIf) ?[(.`](?!\w+\)[.;])/,
   /^(?:[xf](?:it|describe)|xtest|xcontext|xspecify) ?[( ] ?""/,
   /\b(?:it|test|describe|suite)\("", ?\{[^}]*\b(?:skip|only|todo) ?:(?! ?false)/,
   /\bpytest\.(?:mark\.)?(?:skip|skipif|xfail|importorskip)\b|^@mark\.(?:skip|xfail)|^__test__ ?= ?False/,
@@ -83,7 +85,7 @@ const MARKERS = [
 const CONDITIONAL = /^if\b|skip_?if|skipUnless|runIf|importorskip|cfg_attr|skip ?:(?! ?(?:true|""))/i;
 
 /** Lines that skip a test or single one out. A marker inside a string or a comment is only text. */
-export function markersIn(lines: string[]): { line: string; conditional: boolean }[] {
+export function markersIn(lines: string[]): { line: string; index: number; conditional: boolean }[] {
   const code = lines.map((line) =>
     line
       .trim()
@@ -94,6 +96,6 @@ export function markersIn(lines: string[]): { line: string; conditional: boolean
   return code.flatMap((line, index) => {
     if (!MARKERS.some((marker) => marker.test(line))) return [];
     const conditional = CONDITIONAL.test(line) || /^if\b/.test(code[index - 1] ?? '');
-    return [{ line: lines[index]!.trim().slice(0, 120), conditional }];
+    return [{ line: lines[index]!.trim().slice(0, 120), index, conditional }];
   });
 }
