@@ -28,7 +28,7 @@ async function findWeakenedTests(input: GuardInput): Promise<string[]> {
   const [before, after] = await Promise.all([reachOf(input, 'before'), reachOf(input, 'after')]);
   return [
     ...(await findLostTests(input, { before: [...before.mentions], after: [...after.mentions] })),
-    ...findNewMarkers(input),
+    ...(await findNewMarkers(input)),
     ...(await findCommandChanges(input, before, after)),
     ...(await findNarrowedConfig(input)),
   ];
