@@ -52,7 +52,7 @@ describe.each(CLI_NAMES)('%s', (name) => {
       cli.write(receipt, '{}'),
       { say: 'Created hello.txt.' },
     );
-    const prompt = 'Create hello.txt for @scope/package, as "typed".\n@@ -1 +1 @@\n+  /\\w@\\d/ $1 @README.md\n  end';
+    const prompt = 'Create hello.txt for @scope/package, as "typed".\n@@ -1 +1 @@\n+  /\\w@\\d/ $1\n  end';
     const run = await launch(world, name, { prompt, ...options });
     expect(run).toMatchObject({ ending: { kind: 'finished' }, text: 'Created hello.txt.' });
     expect(world.model.requests[0]).toContain(JSON.stringify(prompt).slice(1, -1));
