@@ -22,14 +22,9 @@ interface Project {
 }
 
 const MODEL_CLIS = ['claude', 'codex', 'gemini', 'opencode'] as const;
-const packages = z.record(z.string(), z.unknown()).optional();
 const manifestSchema = z.object({
   packageManager: z.string().optional(),
   scripts: z.object({ test: z.string().optional() }).optional(),
-  dependencies: packages,
-  devDependencies: packages,
-  optionalDependencies: packages,
-  workspaces: z.unknown().optional(),
 });
 
 function readManifest(project: Project): z.output<typeof manifestSchema> {
@@ -75,16 +70,15 @@ function python({ has, read }: Project): Commands | null {
   const manifests = ['pyproject.toml', 'setup.py', 'setup.cfg'].filter(has);
   if (requirements.length + manifests.length === 0) return null;
   const pyproject = read('pyproject.toml');
+  const extras = pyproject.split('[project.optional-dependencies]')[1]?.split(/^\[/m)[0] ?? '';
+  const extra = /^(tests?|testing|dev) *= *\[/m.exec(extras)?.[1];
   if (has('uv.lock') || /^\[tool\.uv[\].]/m.test(pyproject)) {
-    const [sync, run] = has('uv.lock') ? ['uv sync --locked', 'uv run --no-sync'] : ['uv sync', 'uv run --no-sync'];
+    const sync = has('uv.lock') ? 'uv sync --locked' : 'uv sync';
     return {
-      test: `${run} --with pytest python -m pytest`,
-      prepare: { command: `${sync} --all-extras`, inputs: ['**/pyproject.toml', 'uv.lock'] },
+      test: 'uv run --no-sync --with pytest python -m pytest',
+      prepare: { command: extra ? `${sync} --extra ${extra}` : sync, inputs: ['**/pyproject.toml', 'uv.lock'] },
     };
   }
-  const extra = /^(tests?|testing|dev)\s*=\s*\[/m.exec(
-    pyproject.split('[project.optional-dependencies]')[1] ?? '',
-  )?.[1];
   const installable = has('setup.py') || /^\[(?:project|build-system)\]/m.test(pyproject);
   const targets = [
     ...requirements.map((file) => `-r ${file}`),

@@ -55,19 +55,13 @@ function grepHint(source: string, kind: 'grep' | 'no-grep', payload: string): Hi
 }
 
 function httpHint(source: string, payload: string): Hint {
-  const [, method, url, status, contains] = HTTP.exec(payload) ?? [];
+  const [, method, url, status, quoted] = HTTP.exec(payload) ?? [];
   if (!method || !url) throw malformed(source, 'http');
   if (!/^https?:\/\//i.test(url) || !URL.canParse(url.replaceAll(/\$SIGNALBOX_PORT|\$\{SIGNALBOX_PORT\}/g, '1'))) {
     throw bad(source, 'has a bad URL', 'Write it in full, such as http://localhost:$SIGNALBOX_PORT/health.');
   }
-  return {
-    source,
-    kind: 'http',
-    method: method.toUpperCase(),
-    url,
-    status: Number(status),
-    contains: contains ?? null,
-  };
+  const contains = quoted?.replaceAll(/\\(["\\])/g, '$1') ?? null;
+  return { source, kind: 'http', method: method.toUpperCase(), url, status: Number(status), contains };
 }
 
 /** Splits `kind: payload`. The kind comes in lower case. */

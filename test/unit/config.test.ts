@@ -124,7 +124,9 @@ test('the file may be missing, saved on Windows or too large', () => {
 
 test('any text gives plain JSON or a refusal', () => {
   const token = fc.constantFrom(
-    ...'coder test limits modes modules __proto__ validators prepare judge id << &a *a ! !!set 1 null ~ " # |'.split(' '),
+    ...'coder test limits modes modules __proto__ validators prepare judge id << &a *a ! !!set 1 null ~ " # |'.split(
+      ' ',
+    ),
     ...[': ', '\n', '\n  ', '- ', '{', '}', '[', ']', ', ', ' ', '? ', '---'],
   );
   fc.assert(
