@@ -1,0 +1,121 @@
+import {
+  constants,
+  existsSync,
+  fdatasyncSync,
+  fstatSync,
+  ftruncateSync,
+  mkdirSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Kind } from '../../machines/messages.js';
+import { stateName } from '../../machines/step.js';
+import { readText, replaceFile, sizeOf, syncFolder, withFile } from '../system/files.js';
+import { Catalogue } from './catalogue.js';
+import { FORMAT, refuseNewerFormat, writeDocument, type Document } from './documents.js';
+import { activeFolder, auditPath, documentPath, journalPath, segment } from './paths.js';
+
+export interface Saved {
+  kind: Kind;
+  id: string;
+  document: Document;
+  /** It has something left to do, so a new supervisor must load it. */
+  active: boolean;
+}
+
+/** All that one moment's steps changed. It is stored whole or not at all. */
+export interface Batch {
+  format: number;
+  saved: Saved[];
+  /** Small files that never change once written, by their path in the state folder. */
+  files: Record<string, string>;
+  audit: { from: number; text: string };
+}
+
+/** Makes a batch durable with one sync, however many machines it touches. */
+export function appendBatch(stateDir: string, batch: Omit<Batch, 'format'>): Batch {
+  const whole = { format: FORMAT, ...batch };
+  withFile(journalPath(stateDir), 'a', (fd) => {
+    writeFileSync(fd, `${JSON.stringify(whole)}\n`);
+    fdatasyncSync(fd);
+  });
+  return whole;
+}
+
+/** The batches that a crash left unapplied. A torn last line was never acknowledged or acted on. */
+export function readBatches(stateDir: string): Batch[] {
+  const lines = (readText(journalPath(stateDir)) ?? '').split('\n').slice(0, -1);
+  return lines.flatMap((line, index) => {
+    try {
+      const batch = JSON.parse(line) as Batch;
+      refuseNewerFormat(journalPath(stateDir), batch);
+      return [batch];
+    } catch (error) {
+      if (error instanceof SyntaxError && index === lines.length - 1) return [];
+      throw error;
+    }
+  });
+}
+
+/** Writes batches out to the files that readers use, then empties the journal. Doing it twice does no harm. */
+export function applyBatches(stateDir: string, batches: Batch[]): void {
+  const latest = [
+    ...new Map(batches.flatMap(({ saved }) => saved.map((each) => [`${each.kind}.${each.id}`, each]))).values(),
+  ];
+  const touched = new Set<string>();
+  const touch = (path: string): void => {
+    for (let folder = dirname(path); folder.length >= stateDir.length; folder = dirname(folder)) touched.add(folder);
+  };
+
+  appendAudit(stateDir, batches);
+  for (const [file, content] of batches.flatMap(({ files }) => Object.entries(files))) {
+    replaceFile(join(stateDir, file), content);
+    touch(join(stateDir, file));
+  }
+
+  // A reader must find whatever a record names, and must see a job end only after its task has.
+  const rank = ({ kind, id }: Saved): number =>
+    existsSync(documentPath(stateDir, kind, id)) ? (kind === 'job' ? 2 : 1) : 0;
+  const ordered = latest.map((each) => ({ ...each, rank: rank(each) })).sort((a, b) => a.rank - b.rank);
+  const write = (ranks: number[]): void => {
+    for (const { kind, id, document } of ordered.filter((each) => ranks.includes(each.rank))) {
+      writeDocument(stateDir, kind, id, document);
+      touch(documentPath(stateDir, kind, id));
+    }
+  };
+  write([0, 1]);
+  for (const kind of ['task', 'job'] as const) {
+    const entries = latest.filter((each) => each.kind === kind);
+    new Catalogue(stateDir, kind).write(
+      entries.map(({ id, document }) => ({ id, state: stateName(document.snapshot.value) })),
+    );
+  }
+  mkdirSync(activeFolder(stateDir), { recursive: true });
+  for (const each of latest) if (markActive(stateDir, each)) touched.add(activeFolder(stateDir));
+  write([2]);
+
+  for (const folder of touched) syncFolder(folder);
+  withFile(journalPath(stateDir), 'w', fdatasyncSync);
+}
+
+/** Returns whether a marker was added. Losing a removal is harmless: the machine is loaded and found at rest. */
+export function markActive(stateDir: string, { kind, id, active }: Omit<Saved, 'document'>): boolean {
+  const marker = join(activeFolder(stateDir), `${kind}.${segment(id)}`);
+  if (existsSync(marker) === active) return false;
+  if (active) writeFileSync(marker, '');
+  else rmSync(marker);
+  return active;
+}
+
+function appendAudit(stateDir: string, batches: Batch[]): void {
+  const text = batches.map(({ audit }) => audit.text).join('');
+  if (!text) return;
+  const from = batches[0]?.audit.from ?? sizeOf(auditPath(stateDir));
+  withFile(auditPath(stateDir), constants.O_WRONLY | constants.O_CREAT | constants.O_APPEND, (fd) => {
+    // What lies beyond is an earlier try at writing these same entries.
+    if (fstatSync(fd).size > from) ftruncateSync(fd, from);
+    writeFileSync(fd, text);
+    fdatasyncSync(fd);
+  });
+}

@@ -1,0 +1,80 @@
+import { randomUUID } from 'node:crypto';
+import { agentFor, MISDIRECTING_VARIABLES, modelFor } from '../agents/index.js';
+import { findExecutable } from '../agents/describe.js';
+import { loadProtocol } from '../config/load.js';
+import type { AgentSettings, Protocol } from '../config/protocol.js';
+import type { Repository } from '../git/repository.js';
+import { inspectRepository } from '../git/submission.js';
+import type { Setup, SetupOptions } from '../store/frozen.js';
+import { digest } from '../system/digest.js';
+import { freezeEnvironment, type FrozenEnv } from '../system/environment.js';
+import { Refusal } from '../system/errors.js';
+import { signalboxHome, type Env } from '../system/home.js';
+import { dirname } from 'node:path';
+import type { Caller } from './requests.js';
+
+function jobEnvironment({ root, commonDir }: Repository, protocol: Protocol, env: Env): FrozenEnv {
+  const agents = [protocol.coder, protocol.judge].flatMap((each) =>
+    each && each.agent !== 'external' ? agentFor(each.agent) : [],
+  );
+  const passes = (name: string): boolean =>
+    protocol.env.includes(name) || agents.some((agent) => agent.ownsVariable(name));
+  const checkouts = commonDir.endsWith('/.git') ? [root, dirname(commonDir)] : [root];
+  return freezeEnvironment(env, { checkouts, passes, drop: MISDIRECTING_VARIABLES });
+}
+
+function executableOf(settings: AgentSettings | null, env: Env): string | null {
+  const program = settings && settings.agent !== 'external' ? agentFor(settings.agent).program : null;
+  return program ? findExecutable(program, env) : null;
+}
+
+async function refuseUnmeasurableBudget({ limits, coder, judge }: Protocol, options: SetupOptions): Promise<void> {
+  if (limits.budget_usd === null) return;
+  const { canMeasureCost } = await import('../agents/pricing.js');
+  for (const settings of judge ? [coder, judge] : [coder]) {
+    const override = settings === coder ? (options.model ?? null) : null;
+    for (const effort of [null, ...Object.keys(settings.efforts ?? {})]) {
+      const model = modelFor(settings, effort, override);
+      if (canMeasureCost(settings, model)) continue;
+      const message = `limits.budget_usd cannot be held: the cost of ${settings.agent}${model ? ` with ${model}` : ''} is unknown.`;
+      throw new Refusal('budget_unmeasurable', message, 'Name a model with a known price, or remove the budget.');
+    }
+  }
+}
+
+/** Reads the protocol and the repository as they are now. `base` is that of an earlier run, which the protocol may override. */
+export async function freezeSetup(
+  repository: Repository,
+  env: Env,
+  options: SetupOptions,
+  base?: string,
+): Promise<Setup> {
+  const loaded = loadProtocol(repository.root, options.mode);
+  const protocol = { ...loaded, delivery: options.delivery ?? loaded.delivery };
+  const { values } = jobEnvironment(repository, protocol, env);
+  const facts = await inspectRepository(repository, protocol.base ?? base ?? null, values);
+  await refuseUnmeasurableBudget(protocol, options);
+  const executables = { coder: executableOf(protocol.coder, env), judge: executableOf(protocol.judge, env) };
+  return { protocol, options, root: repository.root, home: signalboxHome(env), executables, ...facts };
+}
+
+export interface Sender {
+  via: Caller['via'];
+  /** An MCP connection's own id. Otherwise `SIGNALBOX_SESSION`, or the day. */
+  session?: string;
+  env: Env;
+  /** `asked` is the request as the client made it. */
+  idempotency?: { key: string; asked: unknown };
+}
+
+export function callerOf(repository: Repository, setup: Setup, { via, session, env, idempotency }: Sender): Caller {
+  return {
+    via,
+    session: (session ?? (env.SIGNALBOX_SESSION || new Date().toLocaleDateString('sv'))).slice(0, 64),
+    root: repository.root,
+    environment: jobEnvironment(repository, setup.protocol, env),
+    env,
+    // Even without a key of the client's, a request must be safe to send again after a crash.
+    idempotency: { key: idempotency?.key ?? randomUUID(), asked: digest(idempotency?.asked ?? null) },
+  };
+}

@@ -1,0 +1,49 @@
+import type { Account } from '../../machines/plan-types.js';
+import type { Proposal } from '../../machines/task-types.js';
+import type { SignedDecision } from '../decisions/signing.js';
+import type { FrozenPlan, FrozenTask } from '../store/frozen.js';
+import type { FrozenEnv } from '../system/environment.js';
+import type { Env } from '../system/home.js';
+
+/** Who starts a job. */
+export interface Caller {
+  via: 'cli' | 'mcp';
+  session: string;
+  root: string;
+  environment: FrozenEnv;
+  /** The whole environment. It is held in memory only, for the values of secrets. */
+  env: Env;
+  /** A second request with this key gets the first one's job. `asked` tells a repeat from another request. */
+  idempotency: { key: string; asked: string };
+}
+
+export interface Accepted {
+  jobId: string;
+}
+
+/** What commands and tools can ask of the supervisor, and what comes back. */
+export interface Requests {
+  run_task: [{ caller: Caller; task: FrozenTask }, Accepted];
+  retry: [
+    { caller: Caller; taskId: string; task: FrozenTask; specReplaced: boolean; freshStart: boolean; force: boolean },
+    Accepted,
+  ];
+  land_task: [{ caller: Caller; taskId: string; task: FrozenTask }, Accepted];
+  run_plan: [{ caller: Caller; plan: FrozenPlan; reset: boolean }, Accepted];
+  land_plan: [{ caller: Caller; plan: FrozenPlan }, Accepted];
+  /** The job is null when the decision resumes nothing. */
+  authorize: [{ caller: Caller; decision: SignedDecision }, { jobId: string | null }];
+  propose: [{ taskId: string; proposal: Proposal }, null];
+  cancel: [{ jobId: string }, null];
+  abandon: [{ taskId: string }, null];
+  record_account: [{ plan: string; account: Omit<Account, 'at'> }, null];
+  prune: [Record<string, never>, { worktrees: string[]; refs: string[] }];
+  /** Makes way for a newer build. */
+  retire: [Record<string, never>, null];
+}
+
+export type RequestName = keyof Requests;
+
+export type Reply<Name extends RequestName = RequestName> =
+  | { result: Requests[Name][1] }
+  | { refusal: { code: string; message: string; hint: string; about: { task?: string; plan?: string } } };

@@ -1,0 +1,50 @@
+import {
+  closeSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname } from 'node:path';
+import { codeOf } from './errors.js';
+
+/** Runs a read, and gives null when its file is not there. */
+export function unlessMissing<T>(read: () => T): T | null {
+  try {
+    return read();
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR' || codeOf(error) === 'ESRCH') return null;
+    throw error;
+  }
+}
+
+export const readText = (path: string): string | null => unlessMissing(() => readFileSync(path, 'utf8'));
+export const listFolder = (path: string): string[] => unlessMissing(() => readdirSync(path)) ?? [];
+export const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+
+export function withFile<T>(path: string, flags: string | number, use: (fd: number) => T): T {
+  const fd = openSync(path, flags, 0o600);
+  try {
+    return use(fd);
+  } finally {
+    closeSync(fd);
+  }
+}
+
+export function syncFolder(path: string): void {
+  withFile(path, 'r', fsyncSync);
+}
+
+/** Replaces a file whole. Its content is on the disk before its name is; the caller syncs the folder. */
+export function replaceFile(path: string, content: string): void {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  withFile(`${path}.new`, 'w', (fd) => {
+    writeFileSync(fd, content);
+    fsyncSync(fd);
+  });
+  renameSync(`${path}.new`, path);
+}

@@ -1,0 +1,35 @@
+import { appendFileSync, mkdirSync, readSync, renameSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { sizeOf, unlessMissing, withFile } from './files.js';
+
+/** A log keeps its newest part and the one before, so it never takes much more than twice this. */
+export const LOG_PART_BYTES = 8 * 1024 * 1024;
+
+export function appendLog(path: string, lines: string[]): void {
+  if (lines.length === 0) return;
+  const size = sizeOf(path);
+  if (size === 0) mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  if (size > LOG_PART_BYTES) renameSync(path, `${path}.older`);
+  appendFileSync(path, `${lines.join('\n')}\n`);
+}
+
+export function readRange(path: string, from: number, to: number): Buffer {
+  const buffer = Buffer.allocUnsafe(Math.max(0, to - from));
+  const read = unlessMissing(() => withFile(path, 'r', (fd) => readSync(fd, buffer, 0, buffer.length, from)));
+  return buffer.subarray(0, read ?? 0);
+}
+
+/** The last bytes of a log, and how many came before them. */
+export function readLogEnd(path: string, maxBytes: number): { text: string; skippedBytes: number } {
+  const parts: Buffer[] = [];
+  let room = maxBytes;
+  let skippedBytes = 0;
+  for (const part of [path, `${path}.older`]) {
+    const size = sizeOf(part);
+    const taken = Math.min(size, room);
+    parts.unshift(readRange(part, size - taken, size));
+    room -= taken;
+    skippedBytes += size - taken;
+  }
+  return { text: Buffer.concat(parts).toString('utf8'), skippedBytes };
+}
