@@ -29,7 +29,12 @@ function offsetOf(document: Document, path: PropertyKey[]): number {
 /** Reads the protocol's YAML. Outside `limits`, values stay as typed: `test: true` is a command, `base: 1.10` a branch. */
 export function readYaml(source: string): YamlSource {
   const lineCounter = new LineCounter();
-  const document = parseDocument(source, { lineCounter, merge: true, prettyErrors: false, logLevel: 'error' });
+  const document = parseDocument(source.replaceAll(/\r\n?/g, '\n'), {
+    lineCounter,
+    merge: true,
+    prettyErrors: false,
+    logLevel: 'error',
+  });
   const lineAt = (offset = 0): number => Math.max(1, lineCounter.linePos(offset).line);
   const problems = document.errors.map((error) => ({ line: lineAt(error.pos[0]), message: error.message }));
   const anchors = new Set<string | undefined>();
@@ -46,6 +51,9 @@ export function readYaml(source: string): YamlSource {
         // YAML would drop the `!` of `test: ! grep TODO src`, and so turn the check round.
         if (node.tag?.startsWith('!')) {
           problems.push({ line: lineAt(node.range?.[0]), message: 'put quotes around a value that starts with !' });
+        }
+        if (node.type === 'PLAIN' && node.source?.includes('\u00a0')) {
+          problems.push({ line: lineAt(node.range?.[0]), message: 'replace the no-break space with an ordinary one' });
         }
         const isLimit = ancestors.some((item) => isPair(item) && isScalar(item.key) && item.key.value === 'limits');
         if (!isLimit && ['boolean', 'number'].includes(typeof node.value)) node.value = node.source;

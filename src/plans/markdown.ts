@@ -11,7 +11,15 @@ export interface Line {
 export const BULLET = /^(\s*)(?:[-*+•]|\d{1,9}[.)])(?:\s+|(?=\[))(\[[ xX]?\](?!\()\s*)?/;
 
 // Only blocks are parsed: hints and descriptions are taken from the source, as typed.
-const markdown = new MarkdownIt({ html: true }).disable(['inline', 'text_join', 'reference', 'lheading', 'table']);
+// A quoted line is never structure, and the rule for quotes can take quadratic time.
+const markdown = new MarkdownIt({ html: true }).disable([
+  'inline',
+  'text_join',
+  'reference',
+  'lheading',
+  'table',
+  'blockquote',
+]);
 
 /** Splits a text after each line ending, so that joining the parts gives back the same bytes. */
 export function rawLines(source: string): string[] {
@@ -52,11 +60,11 @@ export function trimBlank(lines: Line[]): Line[] {
   return lines.slice(lines.findIndex(isText), lines.findLastIndex(isText) + 1);
 }
 
-/** The text of an intro or a description. Boxes are unticked, since ticking one must not make it another task. */
+/** The text of an intro or a description. A ticked box or a trailing space must not make it another task. */
 export function proseOf(lines: Line[]): string {
   const kept = trimBlank(lines);
   const untick = (text: string): string => text.replace(BULLET, (marker) => marker.replace(/\[x\]/i, '[ ]'));
-  return unwrapVerbatim(kept) ?? kept.map(({ text, literal }) => (literal ? text : untick(text))).join('\n');
+  return unwrapVerbatim(kept) ?? kept.map(({ text, literal }) => (literal ? text : untick(text).trimEnd())).join('\n');
 }
 
 /** A fence that holds any text exactly. What a text file cannot hold, such as a carriage return, goes in as JSON. */

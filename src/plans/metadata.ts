@@ -34,6 +34,7 @@ function names(value: string): string[] {
 }
 
 function globs(value: string): string[] | undefined {
+  if (value.length > 10_000) return undefined;
   const items = list(value);
   return items.length <= MAX_GLOBS && items.every(staysInside) ? items : undefined;
 }
@@ -54,7 +55,11 @@ export const KEYS: Keys = {
   module: { key: 'Module', expects: 'a name', read: unquote },
   maxAttempts: { key: 'Max-Attempts', expects: 'a whole number from 1', read: (value) => whole(value, 1) },
   agentTimeoutMs: { key: 'Agent-timeout', expects: TIMEOUT_FORMAT, read: (value) => parseTimeout(value) ?? undefined },
-  frozen: { key: 'Frozen', expects: `up to ${MAX_GLOBS} globs inside the repository`, read: globs },
+  frozen: {
+    key: 'Frozen',
+    expects: `up to ${MAX_GLOBS} globs inside the repository, in at most 10,000 characters`,
+    read: globs,
+  },
   skills: { key: 'Skills', expects: 'names', read: list },
   category: { key: 'Category', expects: 'text', read: (value) => value },
 };

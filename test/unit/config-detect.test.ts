@@ -45,7 +45,13 @@ test.each<[Record<string, string>, string | null, string]>([
 test('the npm commands work without a lock file, and write none', () => {
   const cwd = folder(manifest('echo ran'));
   const { prepare, test } = detectProject(cwd, {});
-  const env = { PATH: process.env.PATH, HOME: scratch, npm_config_offline: 'true' };
+  const env = {
+    PATH: process.env.PATH,
+    HOME: scratch,
+    npm_config_offline: 'true',
+    npm_config_update_notifier: 'false',
+    npm_config_audit: 'false',
+  };
   expect(execSync(`${prepare!.command} && ${test}`, { cwd, env }).toString()).toMatch(/^ran$/m);
   expect(readdirSync(cwd)).not.toContain('package-lock.json');
 });

@@ -107,6 +107,7 @@ test.each([
   [`${CLAUDE}limits: {agent_timeout: 30d}`, 'at most 24 days'],
   [`${CLAUDE}test: ! grep TODO src`, ':2: put quotes'],
   [`${CLAUDE}protected: [*.sql]`, ':2: put quotes'],
+  [`${CLAUDE}test: npm\u00a0test`, ':2: replace the no-break space'],
   [`${CLAUDE}test: a\ntest: b`, ':3: Map keys must be unique'],
 ])('%j is refused', (source, message) => {
   expect(() => parseProtocol(source)).toThrow(message);

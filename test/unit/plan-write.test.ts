@@ -46,7 +46,7 @@ test('any intent, spec and check survives being written, rewritten and added', (
       }));
       expect(read).toEqual([newA, b, c]);
     }),
-    { seed: 1, numRuns: Number(process.env.RUNS ?? 300) },
+    { seed: 1, numRuns: 1000 },
   );
 });
 
@@ -120,6 +120,6 @@ test('replacing a hint changes its bytes alone', () => {
       const { plan } = parsePlan(onDisk(replaceHint(TYPED, 'a', 'c2', 'manual', hint)));
       expect(plan.tasks[0]!.criteria[1]!.hints.map(({ source }) => source)).toEqual([hint, 'grep: é in old']);
     }),
-    { seed: 1, numRuns: Number(process.env.RUNS ?? 300) },
+    { seed: 1, numRuns: 1000 },
   );
 });

@@ -82,6 +82,7 @@ test('reads every part of a plan', () => {
 test.each<[string, (text: string) => string]>([
   ['CRLF and a byte-order mark', (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`],
   ['CR', (text) => text.replaceAll('\n', '\r')],
+  ['trailing spaces outside fences', (text) => text.replaceAll(/^(?!.*```)\S.*/gm, '$& ')],
   ['ticked boxes', (text) => text.replaceAll('[ ]', '[X]')],
   ['star bullets', (text) => text.replaceAll('- [ ] it', '* it')],
   ['hyphens', (text) => text.replace(' — Add', ' - Add').replace(' — Ship', '–Ship')],
