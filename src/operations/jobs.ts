@@ -1,0 +1,134 @@
+import { planOutcome, taskOutcome, type Outcome } from '../../machines/rules/outcome.js';
+import { standing, stateName } from '../../machines/step.js';
+import type { JobStatus } from '../../machines/vocabulary.js';
+import { Catalogue } from '../store/catalogue.js';
+import type { Document } from '../store/documents.js';
+import type { Context } from './context.js';
+import { followJob, planMoves, taskMoves, whileOpen } from './next.js';
+import { criteriaOf, durationOf, planTaskViews } from './plan-tasks.js';
+import { find, load, orDamaged, page, type Paging } from './records.js';
+import { costOfSpend, isoTime, NO_DELIVERY, shown } from './shown.js';
+import type { JobListView, JobSummary, JobView } from './views/job.js';
+import type { Move } from './views/parts.js';
+
+type Job = Document<'job'>;
+
+/** How a job's task or plan stands now. */
+interface Subject {
+  state: string;
+  latestJob: string | undefined;
+  waitingUntil: number | null;
+  outcome: () => Outcome;
+  moves: () => Move[];
+}
+
+function subjectOf(context: Context, { snapshot: { context: job } }: Job): Subject | null {
+  if (job.kind === 'task') {
+    const { snapshot } = load(context, 'task', job.subject);
+    const state = stateName(snapshot.value);
+    return {
+      state,
+      latestJob: snapshot.context.jobs.at(-1),
+      waitingUntil: state === 'waiting' ? (snapshot.context.waiting?.until ?? null) : null,
+      outcome: () => taskOutcome(standing(snapshot)),
+      moves: () => taskMoves(snapshot),
+    };
+  }
+  if (job.kind !== 'plan') return null;
+  const { snapshot } = load(context, 'plan', job.subject);
+  return {
+    state: stateName(snapshot.value),
+    latestJob: snapshot.context.jobs.at(-1),
+    waitingUntil: null,
+    outcome: () => planOutcome(standing(snapshot)),
+    moves: () => planMoves(context, snapshot),
+  };
+}
+
+function outcomeOf(context: Context, job: Job): Outcome | null {
+  return job.snapshot.context.outcome ?? subjectOf(context, job)?.outcome() ?? null;
+}
+
+function movesOf({ snapshot: { context: job } }: Job, subject: Subject | null): Move[] {
+  if (!job.outcome) return job.kind === 'plan' && subject ? subject.moves() : whileOpen(job.id);
+  const newer = subject && subject.latestJob !== job.id ? subject.latestJob : job.resumedBy;
+  return newer ? [followJob(newer)] : (subject?.moves() ?? []);
+}
+
+export function jobSummary(context: Context, document: Job): JobSummary {
+  const { value, context: job } = document.snapshot;
+  // Nothing follows from landed work, and nothing about it can change.
+  const subject = value === 'completed' ? null : subjectOf(context, document);
+  const outcome = job.outcome ?? subject?.outcome() ?? null;
+  const open = job.outcome ? null : subject;
+  const [first, last] = [document.history[0], document.history.at(-1)];
+  return {
+    job_id: job.id,
+    kind: job.kind,
+    status: stateName(value) as JobStatus,
+    exit_code: job.outcome?.exitCode ?? null,
+    title: shown(context, job.title),
+    task_id: job.kind === 'task' ? job.subject : null,
+    plan_name: job.kind === 'plan' ? job.subject : null,
+    state: open?.state ?? null,
+    attempts: outcome?.attempts ?? null,
+    parent_job_id: job.parentId,
+    resumed_by: job.resumedBy,
+    waiting_until: open?.waitingUntil ? isoTime(open.waitingUntil) : null,
+    created_at: first ? isoTime(first.at) : null,
+    ended_at: job.outcome && last ? isoTime(last.at) : null,
+    duration_ms: durationOf(document),
+    halt: outcome?.halt ?? null,
+    delivery: outcome?.delivery ?? NO_DELIVERY,
+    criteria: criteriaOf(context, outcome),
+    usage: job.usage,
+    cost: costOfSpend(job.spend),
+    next: movesOf(document, subject),
+  };
+}
+
+/** The ids of the jobs that may have run inside a job, newest first. They are found through its tasks, not by a search. */
+function candidateChildren(context: Context, parent: Job): string[] {
+  return (outcomeOf(context, parent)?.tasks ?? [])
+    .flatMap(({ taskId, jobId }) => {
+      if (!taskId || !jobId) return [];
+      const [jobs = [jobId]] = orDamaged([], taskId, () => load(context, 'task', taskId).snapshot.context.jobs);
+      return jobs.filter((id) => id > parent.snapshot.context.id && id <= jobId);
+    })
+    .sort()
+    .reverse();
+}
+
+export function jobView(context: Context, document: Job): JobView {
+  const summary = jobSummary(context, document);
+  const { id, kind, subject } = document.snapshot.context;
+  if (kind !== 'plan') return summary;
+  const plan = load(context, 'plan', subject).snapshot.context;
+  const usage = candidateChildren(context, document)
+    .reverse()
+    .flatMap((child) => orDamaged([], child, () => load(context, 'job', child).snapshot.context))
+    .flatMap((child) => (child.parentId === id ? child.usage : []));
+  const tasks = outcomeOf(context, document)?.tasks ?? [];
+  return { ...summary, usage, tasks: planTaskViews(context, tasks, plan.accounts, plan.jobs.at(-1) === id) };
+}
+
+export function getJob(context: Context, id: string): JobView {
+  return jobView(context, find(context, 'job', id));
+}
+
+export function listJobs(
+  context: Context,
+  { status, parent, limit, cursor }: Paging & { status?: JobStatus; parent?: string } = {},
+): JobListView {
+  const parentJob = parent ? find(context, 'job', parent) : null;
+  const entries = parentJob
+    ? candidateChildren(context, parentJob).flatMap((id) => (cursor && id >= cursor ? [] : { id }))
+    : new Catalogue(context.repository.stateDir, 'job').newest({ states: [status ?? ''], before: cursor });
+  const read = (id: string): JobSummary | null => {
+    const job = load(context, 'job', id);
+    if (parentJob && job.snapshot.context.parentId !== parentJob.snapshot.context.id) return null;
+    return status && job.snapshot.value !== status ? null : jobSummary(context, job);
+  };
+  const { items, ...rest } = page(entries, read, limit);
+  return { jobs: items, ...rest };
+}

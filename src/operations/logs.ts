@@ -1,0 +1,69 @@
+import { join } from 'node:path';
+import { stateName } from '../../machines/step.js';
+import type { JobStatus } from '../../machines/vocabulary.js';
+import type { Document } from '../store/documents.js';
+import { attemptFolder, jobLogPath } from '../store/paths.js';
+import { Refusal } from '../system/errors.js';
+import { sizeOf } from '../system/files.js';
+import { LOG_PART_BYTES, readLogEnd, readRange } from '../system/log-file.js';
+import type { Context } from './context.js';
+import { find, load } from './records.js';
+import { shown } from './shown.js';
+import type { LogsView } from './views/job.js';
+
+export interface LogsRequest {
+  /** `output` is the readable log; the others are what the coder printed in the job's last attempt. */
+  stream?: LogsView['stream'];
+  /** Lines from the end. */
+  tail?: number;
+  maxBytes?: number;
+}
+
+const BYTES_PER_LINE = 4096;
+
+function pathOf(context: Context, { snapshot: { context: job } }: Document<'job'>, stream: LogsView['stream']): string | null {
+  const { stateDir } = context.repository;
+  if (stream === 'output') return jobLogPath(stateDir, job.id);
+  if (job.kind !== 'task') {
+    const hint = 'Ask for the output stream, or for the job of one of its tasks.';
+    throw new Refusal('no_such_stream', `${job.id} runs a ${job.kind}, which has no ${stream} of its own.`, hint);
+  }
+  const attempt = job.outcome?.attempts ?? load(context, 'task', job.subject).snapshot.context.attempts;
+  return attempt > 0 ? join(attemptFolder(stateDir, job.subject, attempt), `${stream}.log`) : null;
+}
+
+export function getLogs(context: Context, id: string, request: LogsRequest = {}): LogsView {
+  const { stream = 'output', tail = Infinity, maxBytes = 2 * LOG_PART_BYTES } = request;
+  const job = find(context, 'job', id);
+  const path = pathOf(context, job, stream);
+  const end = path ? readLogEnd(path, Math.min(maxBytes, (tail + 16) * BYTES_PER_LINE)) : { text: '', skippedBytes: 0 };
+  const lines = end.text.split(/(?<=\n)/);
+  // A line that was cut could start in the middle of a secret.
+  if (end.skippedBytes > 0 && lines.length > 1) lines.shift();
+  return {
+    job_id: job.snapshot.context.id,
+    status: stateName(job.snapshot.value) as JobStatus,
+    stream,
+    text: shown(context, lines.slice(Math.max(0, lines.length - tail)).join('')),
+    truncated: end.skippedBytes > 0 || lines.length > tail,
+    path,
+  };
+}
+
+/** Each call gives the whole lines that the job's log has gained since the last. */
+export function logReader(context: Context, jobId: string): () => string {
+  const path = jobLogPath(context.repository.stateDir, jobId);
+  let offset = 0;
+  return () => {
+    const size = sizeOf(path);
+    let rest = '';
+    if (size < offset) {
+      rest = readRange(`${path}.older`, offset, sizeOf(`${path}.older`)).toString();
+      offset = 0;
+    }
+    const fresh = readRange(path, offset, size);
+    const whole = fresh.subarray(0, fresh.lastIndexOf('\n') + 1);
+    offset += whole.length;
+    return rest || whole.length > 0 ? shown(context, rest + whole.toString()) : '';
+  };
+}

@@ -1,0 +1,142 @@
+import { acceptedMoves } from '../../machines/rules/moves.js';
+import { nodeStatus } from '../../machines/rules/schedule.js';
+import { stateName, type Snapshot } from '../../machines/step.js';
+import { currentJob } from '../../machines/task-types.js';
+import { readDocument } from '../store/documents.js';
+import type { Refusal } from '../system/errors.js';
+import { shellQuote } from '../system/text.js';
+import type { Context } from './context.js';
+import { load, orDamaged } from './records.js';
+import type { Move, RefusalView } from './views/parts.js';
+
+const MOST_TASKS_ADVISED = 10;
+
+export const commandLine = (...words: string[]): string => ['signalbox', ...words].map(shellQuote).join(' ');
+
+export function byPerson(action: string, why: string, command: string | null): Move {
+  return { action, who: 'person', why, command, tool: null, arguments: {} };
+}
+
+function byTool(action: string, why: string, command: string | null, tool: string, args: Move['arguments']): Move {
+  return { action, who: 'orchestrator', why, command, tool, arguments: args };
+}
+
+export function whileOpen(job_id: string): Move[] {
+  return [
+    byTool('wait', 'The job has not ended yet.', commandLine('job', 'wait', job_id), 'watch_job', { job_id }),
+    byTool('cancel', 'Stop it; partial work is kept.', commandLine('job', 'cancel', job_id), 'cancel_job', { job_id }),
+  ];
+}
+
+export function followJob(job_id: string): Move {
+  const command = commandLine('job', 'status', job_id);
+  return byTool('follow', 'A newer job carries this work on.', command, 'get_job_status', { job_id });
+}
+
+export function runPlanMove(plan_name: string, path: string | null, why: string): Move {
+  return byTool('run_plan', why, commandLine('run', '--plan', path ?? plan_name), 'run_plan', { plan_name });
+}
+
+function mergeMove(branch: string, base: string): Move {
+  return byPerson('merge', `Or merge it by hand, with ${base} checked out.`, `git merge ${shellQuote(branch)}`);
+}
+
+function retryMove({ value, context: { id, halt } }: Snapshot<'task'>): Move {
+  const state = stateName(value);
+  const command = commandLine('run', '--retry', id);
+  const retry = (why: string, guidance = ''): Move => byTool('retry', why, command + guidance, 'retry_job', { task_id: id });
+  if (state === 'halted.blocker' || state === 'done.no_changes')
+    return retry('Try again, with guidance on what to do differently.', " '<guidance>'");
+  if (state === 'cancelled') return retry('Carry on from its partial work.');
+  if (state === 'unmerged.checkout_dirty') return retry('Commit or move the local changes, then deliver it again.');
+  if (halt?.halt_type === 'internal_error') return retry('Try again; its work is kept.');
+  return retry(halt ? 'Repair the cause, then try again; its work is kept.' : 'Deliver it again, through the gates.');
+}
+
+function word(task: Snapshot<'task'>, action: ReturnType<typeof acceptedMoves>[number]): Move[] {
+  const { id, halt, version, work } = task.context;
+  switch (action) {
+    case 'authorize':
+      return [byPerson(action, 'Review the work in a terminal and decide.', commandLine('authorize', id))];
+    case 'propose': {
+      const concern = halt?.validator_results.find(({ severity }) => severity !== 'pass');
+      const why = 'Recommend a decision to the person. It changes nothing.';
+      return [byTool(action, why, null, 'propose_adjudicate', { task_id: id, validator_id: concern?.validator_id ?? halt?.reason })];
+    }
+    case 'land':
+      return [
+        byPerson(action, `Test it on the tip of ${version.base} and land it.`, commandLine('land', id)),
+        ...(work ? [mergeMove(work.branch, version.base)] : []),
+      ];
+    case 'retry':
+      return [retryMove(task)];
+    case 'replace_spec': {
+      const command = commandLine('run', '--retry', id, '--replace-spec', '<corrected spec>');
+      const why = 'Retries keep ending in the same halt, so the next needs a corrected spec (revised_spec).';
+      return [byTool(action, why, command, 'retry_job', { task_id: id })];
+    }
+    case 'cancel':
+      return whileOpen(currentJob(task.context));
+    case 'abandon':
+      return [byPerson(action, 'Give the task up, with its unlanded work.', commandLine('task', 'abandon', id))];
+  }
+}
+
+/** What the task's machine accepts now, in words, after whatever a worker said must happen first. */
+export function taskMoves(task: Snapshot<'task'>): Move[] {
+  const { halt, plan, judgement, work, version, id } = task.context;
+  const state = stateName(task.value);
+  if (state === 'stopping') return whileOpen(currentJob(task.context)).slice(0, 1);
+  const accepted = acceptedMoves(task, Date.now());
+  const blockers = (state.startsWith('halted.') && halt?.blockers) || [];
+  const grepFailed = judgement?.criteria.some(({ failures }) => failures.some(({ hint }) => /^\[?(no-)?grep/i.test(hint)));
+  const moves = [
+    ...blockers.map(({ what, who_moves, needed }) => ({ ...byPerson('unblock', `${what} Needed: ${needed}`, null), who: who_moves })),
+    ...accepted.filter((action) => action !== 'abandon').flatMap((action) => word(task, action)),
+  ];
+  if (state.startsWith('unmerged.') && work && !accepted.includes('land')) moves.push(mergeMove(work.branch, version.target));
+  if (state === 'done.in_checkout') moves.push(byPerson('commit', `Review and commit the edits of ${id}.`, 'git status'));
+  if (plan && state === 'halted.blocker' && grepFailed)
+    moves.push(byPerson('heal', 'A grep hint failed, and may itself be wrong.', commandLine('heal', plan.name)));
+  return accepted.includes('abandon') ? [...moves, ...word(task, 'abandon')] : moves;
+}
+
+export function planMoves(context: Context, { value, context: plan }: Snapshot<'plan'>): Move[] {
+  const { name, nodes, version, jobs, delivery } = plan;
+  const state = stateName(value);
+  const jobId = jobs.at(-1);
+  if (!jobId || !version) return [runPlanMove(name, null, 'It has never run.')];
+  if (state === 'completed') return [];
+
+  const parked = nodes.filter((node) => ['blocked', 'errored', 'unmerged'].includes(nodeStatus(node)));
+  const forTasks = parked.slice(0, MOST_TASKS_ADVISED).flatMap(({ name: taskName, task }) =>
+    // A damaged task is named among the plan's tasks.
+    (task ? orDamaged([], task.taskId, () => taskMoves(load(context, 'task', task.taskId).snapshot)).flat() : [])
+      .filter(({ action }) => action !== 'abandon')
+      .map((move) => ({ ...move, why: `${taskName}: ${move.why}` })),
+  );
+  if (!['stopped', 'unmerged', 'cancelled'].includes(state)) return [...whileOpen(jobId), ...forTasks];
+
+  const moves = forTasks;
+  const unfinished = nodes.some((node) => nodeStatus(node) !== 'completed');
+  if (unfinished || plan.halt || plan.bounce)
+    moves.push(runPlanMove(name, version.path, 'Resume it: done tasks stay done, and blocked ones run only if edited.'));
+  const hasUnlanded = nodes.some((node) => nodeStatus(node) === 'completed' && !node.task?.landed);
+  if (version.target !== version.base && hasUnlanded && delivery?.outcome !== 'merged') {
+    const why = `Test its completed tasks on the tip of ${version.base} and land them.`;
+    moves.push(byPerson('land', why, commandLine('land', name)), mergeMove(version.target, version.base));
+  }
+  return moves;
+}
+
+/** A refusal as it is shown, with the moves that are accepted instead. */
+export function refusalView(context: Context | null, { code, message, hint, about }: Refusal): RefusalView {
+  const moves = (): Move[] => {
+    if (!context) return [];
+    const task = about.task ? readDocument(context.repository.stateDir, 'task', about.task) : null;
+    if (task) return taskMoves(task.snapshot);
+    const plan = about.plan ? readDocument(context.repository.stateDir, 'plan', about.plan) : null;
+    return plan ? planMoves(context, plan.snapshot) : [];
+  };
+  return { error: { code, message, hint }, next: orDamaged([], '', moves).flat() };
+}

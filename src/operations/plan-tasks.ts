@@ -1,0 +1,71 @@
+import type { Account } from '../../machines/plan-types.js';
+import { taskOutcome, type Outcome, type PlanTaskOutcome } from '../../machines/rules/outcome.js';
+import { standing } from '../../machines/step.js';
+import type { Document } from '../store/documents.js';
+import type { Context } from './context.js';
+import { load, orDamaged } from './records.js';
+import { costOfSpend, costOfUsage, isoTime, NO_DELIVERY, shown } from './shown.js';
+import type { PlanTaskView } from './views/job.js';
+import type { Damaged } from './views/parts.js';
+
+/** From its first transition to its last, or to now while it is open. */
+export function durationOf({ history, snapshot }: Document<'job'>): number | null {
+  const start = history[0]?.at;
+  return start === undefined ? null : (snapshot.context.outcome ? (history.at(-1)?.at ?? start) : Date.now()) - start;
+}
+
+export function criteriaOf(context: Context, outcome: Outcome | null): Outcome['criteria'] {
+  return (outcome?.criteria ?? []).map(({ text, failures, ...criterion }) => ({
+    ...criterion,
+    text: shown(context, text),
+    failures: failures.map(({ hint, output }) => ({ hint: shown(context, hint), output })),
+  }));
+}
+
+type Facts = Pick<PlanTaskView, 'state' | 'attempts' | 'duration_ms' | 'cost' | 'halt' | 'delivery' | 'criteria'>;
+
+const NOT_RUN: Facts = { state: null, attempts: 0, duration_ms: null, cost: null, halt: null, delivery: NO_DELIVERY, criteria: [] };
+
+function factsOf(context: Context, { taskId, jobId }: PlanTaskOutcome, live: boolean): Facts {
+  if (!taskId || !jobId) return NOT_RUN;
+  const job = load(context, 'job', jobId);
+  const task = live || !job.snapshot.context.outcome ? standing(load(context, 'task', taskId).snapshot) : null;
+  const outcome = task ? taskOutcome(task) : job.snapshot.context.outcome;
+  return {
+    state: task?.state ?? null,
+    attempts: outcome?.attempts ?? null,
+    duration_ms: durationOf(job),
+    cost: task ? costOfUsage(task.context.usage) : costOfSpend(job.snapshot.context.spend),
+    halt: outcome?.halt ?? null,
+    delivery: outcome?.delivery ?? NO_DELIVERY,
+    criteria: criteriaOf(context, outcome),
+  };
+}
+
+/** A plan's tasks: as they stand now if `live`, otherwise as their jobs ended. */
+export function planTaskViews(context: Context, tasks: PlanTaskOutcome[], accounts: Account[], live: boolean): PlanTaskView[] {
+  const accountOf = new Map(accounts.map((account) => [account.task, account]));
+  return tasks.map((task) => {
+    const damaged: Damaged = [];
+    const [facts = { ...NOT_RUN, attempts: null }] = orDamaged(damaged, task.name, () => factsOf(context, task, live));
+    const account = accountOf.get(task.name);
+    return {
+      name: task.name,
+      task_id: task.taskId,
+      job_id: task.jobId,
+      status: task.status,
+      ...facts,
+      blocked_by: task.blockedBy,
+      recorded: account
+        ? {
+            status: account.status,
+            who: shown(context, account.who),
+            notes: account.notes && shown(context, account.notes),
+            at: isoTime(account.at),
+            judged: false,
+          }
+        : null,
+      ...(damaged[0] && { damaged: damaged[0].message }),
+    };
+  });
+}

@@ -1,0 +1,134 @@
+import { relative } from 'node:path';
+import { planOutcome, type PlanTaskOutcome } from '../../machines/rules/outcome.js';
+import { nodeStatus } from '../../machines/rules/schedule.js';
+import { standing, stateName, type Snapshot } from '../../machines/step.js';
+import type { Protocol } from '../config/protocol.js';
+import type { PlanFile } from '../plans/locate.js';
+import { isSafeName } from '../plans/names.js';
+import type { Problem } from '../plans/plan.js';
+import { listNames, readDocument } from '../store/documents.js';
+import { Refusal } from '../system/errors.js';
+import type { Context } from './context.js';
+import { planMoves, runPlanMove } from './next.js';
+import { planTaskViews } from './plan-tasks.js';
+import { load, orDamaged } from './records.js';
+import { costOfSpend, NO_DELIVERY, shown } from './shown.js';
+import type { Damaged } from './views/parts.js';
+import type { PlanListView, PlanSummary, PlanValidationView, PlanView } from './views/plan.js';
+
+// The Markdown parser is loaded only when a file must be found or read.
+const planFiles = (): Promise<typeof import('../plans/locate.js')> => import('../plans/locate.js');
+
+export function storedPlan({ repository }: Context, name: string): Snapshot<'plan'> | null {
+  return isSafeName(name) ? (readDocument(repository.stateDir, 'plan', name)?.snapshot ?? null) : null;
+}
+
+/** Finds a plan by its file, by its name in the plans folder, or by the name that it has run under. */
+export async function findPlan(context: Context, fileOrName: string): Promise<PlanFile> {
+  try {
+    return (await planFiles()).locatePlan(context.repository.root, context.cwd, fileOrName);
+  } catch (error) {
+    const path = error instanceof Refusal && storedPlan(context, fileOrName)?.context.version?.path;
+    if (!path) throw error;
+    return { name: fileOrName, path };
+  }
+}
+
+function tally(statuses: string[]): Record<string, number> {
+  const counts: Record<string, number> = {};
+  for (const status of statuses) counts[status] = (counts[status] ?? 0) + 1;
+  return counts;
+}
+
+function summaryOf(context: Context, name: string, path: string | null, plan: Snapshot<'plan'> | null): PlanSummary {
+  const version = plan?.context.version;
+  return {
+    plan_name: name,
+    title: version ? shown(context, version.title) : null,
+    path: path ?? version?.path ?? null,
+    state: plan ? stateName(plan.value) : 'new',
+    status: plan && version ? planOutcome(standing({ ...plan, context: { ...plan.context, nodes: [] } })).status : null,
+    job_id: plan?.context.jobs.at(-1) ?? null,
+    counts: tally(plan?.context.nodes.map(nodeStatus) ?? []),
+  };
+}
+
+/** The plans that have state, and unless `withStateOnly`, those in the plans folder that have never run. */
+export async function listPlans(context: Context, { withStateOnly = false } = {}): Promise<PlanListView> {
+  const { root, stateDir } = context.repository;
+  const files = withStateOnly ? [] : (await planFiles()).listPlanFiles(root);
+  const paths = new Map(files.map(({ name, path }) => [name, path]));
+  const damaged: Damaged = [];
+  const plans = [...new Set([...listNames(stateDir, 'plan'), ...paths.keys()])]
+    .sort()
+    .flatMap((name) => orDamaged(damaged, name, () => summaryOf(context, name, paths.get(name) ?? null, storedPlan(context, name))));
+  return { plans, damaged };
+}
+
+async function neverRun(context: Context, { name, path }: PlanFile, stored: Snapshot<'plan'> | null): Promise<PlanView> {
+  const { plan } = (await planFiles()).readPlan(path);
+  const tasks = plan.tasks.map(
+    (task): PlanTaskOutcome => ({ name: task.name, taskId: null, jobId: null, status: 'pending', blockedBy: task.dependsOn ?? [] }),
+  );
+  return {
+    ...summaryOf(context, name, path, stored),
+    title: shown(context, plan.title),
+    counts: tally(tasks.map(({ status }) => status)),
+    halt: null,
+    delivery: NO_DELIVERY,
+    cost: null,
+    tasks: planTaskViews(context, tasks, stored?.context.accounts ?? [], true),
+    next: [runPlanMove(name, path, 'It has never run.')],
+  };
+}
+
+/** A plan as it stands now, with the tasks of its latest run. */
+export async function getPlan(context: Context, fileOrName: string): Promise<PlanView> {
+  let plan = storedPlan(context, fileOrName);
+  if (!plan?.context.version) {
+    const file = await findPlan(context, fileOrName);
+    plan = storedPlan(context, file.name);
+    if (!plan?.context.version) return neverRun(context, file, plan);
+  }
+  const summary = summaryOf(context, plan.context.name, null, plan);
+  const { halt, delivery, tasks } = planOutcome(standing(plan));
+  return {
+    ...summary,
+    halt,
+    delivery,
+    cost: summary.job_id ? costOfSpend(load(context, 'job', summary.job_id).snapshot.context.spend) : null,
+    tasks: planTaskViews(context, tasks, plan.context.accounts, true),
+    next: planMoves(context, plan),
+  };
+}
+
+export function problemLine({ file, line, severity, message, remedy }: Problem & { file: string }): string {
+  return `${file}:${line}: ${severity}: ${message} ${remedy}`;
+}
+
+/** The protocol, or null for a repository that has none yet. */
+export async function protocolIfAny(root: string, mode?: string): Promise<Protocol | null> {
+  try {
+    return (await import('../config/load.js')).loadProtocol(root, mode);
+  } catch (error) {
+    if (error instanceof Refusal && error.code === 'no_protocol') return null;
+    throw error;
+  }
+}
+
+/** Finds all of a plan's problems and changes nothing. */
+export async function validatePlan(context: Context, fileOrName: string, mode?: string): Promise<PlanValidationView> {
+  const { name, path } = await findPlan(context, fileOrName);
+  const protocol = await protocolIfAny(context.repository.root, mode);
+  const { plan, problems } = (await planFiles()).readPlan(path, protocol ?? undefined);
+  const valid = problems.every(({ severity }) => severity !== 'error');
+  const file = relative(context.cwd, path);
+  return {
+    plan_name: name,
+    path,
+    valid,
+    task_count: plan.tasks.length,
+    problems: problems.map((problem) => ({ ...problem, file, message: shown(context, problem.message) })),
+    next: valid ? [runPlanMove(name, path, 'The plan can run.')] : [],
+  };
+}

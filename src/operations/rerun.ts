@@ -1,0 +1,108 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { readBlob } from '../store/documents.js';
+import type { FrozenPlan, FrozenTask, Setup, SetupOptions } from '../store/frozen.js';
+import { request } from '../supervisor/client.js';
+import { callerOf, freezeSetup } from '../supervisor/freeze.js';
+import type { Caller } from '../supervisor/requests.js';
+import { Refusal } from '../system/errors.js';
+import type { Context } from './context.js';
+import { getJob } from './jobs.js';
+import { findPlan, storedPlan } from './plans.js';
+import { find, idsMatching } from './records.js';
+import { assertModule, cleanText, optionsOf, runPlan, titleOf } from './submit.js';
+import type { JobView } from './views/job.js';
+
+export interface RetryRequest extends SetupOptions {
+  /** Appended to what the coder is told. */
+  guidance?: string;
+  replaceSpec?: string;
+  freshStart?: boolean;
+  force?: boolean;
+}
+
+/** Work is run again from the checkout that submitted it, whose protocol it answers to, if that still exists. */
+export function inCheckoutOf(context: Context, { root }: Setup): Context {
+  return existsSync(join(root, '.git')) ? { ...context, repository: { ...context.repository, root } } : context;
+}
+
+async function refreeze(context: Context, old: Setup, options: SetupOptions): Promise<{ setup: Setup; caller: Caller }> {
+  const { repository, sender } = inCheckoutOf(context, old);
+  const setup = await freezeSetup(repository, sender.env, { ...old.options, ...optionsOf(options) }, old.base);
+  return { setup, caller: callerOf(repository, setup, sender) };
+}
+
+function frozenTask(context: Context, id: string): { taskId: string; old: FrozenTask } {
+  const task = find(context, 'task', id).snapshot.context;
+  return { taskId: task.id, old: readBlob<FrozenTask>(context.repository.stateDir, task.version.blob) };
+}
+
+function reworded(context: Context, old: FrozenTask, { guidance, replaceSpec }: RetryRequest): FrozenTask {
+  if (replaceSpec === undefined)
+    return guidance === undefined ? old : { ...old, guidance: [...old.guidance, cleanText(guidance, 'guidance')] };
+  if (guidance !== undefined)
+    throw new Refusal('usage', 'Guidance cannot go with a replaced spec.', 'Put the guidance into the new spec.');
+  const spec = cleanText(replaceSpec);
+  return { ...old, spec, guidance: [], title: old.plan ? old.title : titleOf(context, spec) };
+}
+
+export async function retryTask(context: Context, id: string, asked: RetryRequest = {}): Promise<JobView> {
+  const { taskId, old } = frozenTask(context, id);
+  const task = reworded(context, old, asked);
+  const { setup, caller } = await refreeze(context, old.setup, asked);
+  assertModule(setup.protocol, task.module);
+  const { jobId } = await request(context.repository, 'retry', {
+    caller,
+    taskId,
+    task: { ...task, setup },
+    specReplaced: task.spec.trim() !== old.spec.trim(),
+    freshStart: asked.freshStart ?? false,
+    force: asked.force ?? false,
+  });
+  return getJob(context, jobId);
+}
+
+function frozenPlan(context: Context, name: string): FrozenPlan {
+  const version = storedPlan(context, name)?.context.version;
+  if (version) return readBlob<FrozenPlan>(context.repository.stateDir, version.blob);
+  throw new Refusal('plan_not_run', `The plan ${name} has never run.`, 'Run it first.', { plan: name });
+}
+
+/** Retries a job's task, or runs its plan again. */
+export async function retryJob(context: Context, id: string, asked: RetryRequest = {}): Promise<JobView> {
+  const job = find(context, 'job', id).snapshot.context;
+  if (job.kind === 'task') return retryTask(context, job.subject, asked);
+  if (job.kind === 'queue')
+    throw new Refusal('move_not_accepted', `${job.id} ran a queue.`, `Use \`signalbox queue run ${job.subject}\`.`);
+  if (asked.guidance !== undefined || asked.replaceSpec !== undefined || asked.freshStart) {
+    const message = `${job.id} ran a plan; guidance, a new spec and a fresh start are for one task.`;
+    throw new Refusal('move_not_accepted', message, 'Retry that task, or edit it in the plan.', { plan: job.subject });
+  }
+  const { path, setup } = frozenPlan(context, job.subject);
+  return runPlan(inCheckoutOf(context, setup), { ...setup.options, ...optionsOf(asked), plan: path, base: setup.base });
+}
+
+async function landTask(context: Context, id: string): Promise<string> {
+  const { taskId, old } = frozenTask(context, id);
+  const { setup, caller } = await refreeze(context, old.setup, { delivery: 'merge' });
+  return (await request(context.repository, 'land_task', { caller, taskId, task: { ...old, setup } })).jobId;
+}
+
+async function landPlan(context: Context, name: string): Promise<string> {
+  const old = frozenPlan(context, name);
+  const { setup, caller } = await refreeze(context, old.setup, {});
+  return (await request(context.repository, 'land_plan', { caller, plan: { ...old, setup } })).jobId;
+}
+
+/** Sends a task's or a plan's kept work through the train to the base. */
+export async function land(context: Context, taskOrPlan: string): Promise<JobView> {
+  if (storedPlan(context, taskOrPlan)) return getJob(context, await landPlan(context, taskOrPlan));
+  if (taskOrPlan.startsWith('task_') || idsMatching(context, 'task', taskOrPlan).length > 0)
+    return getJob(context, await landTask(context, taskOrPlan));
+  const { name } = await findPlan(context, taskOrPlan).catch((error: unknown) => {
+    if (!(error instanceof Refusal) || error.code !== 'plan_not_found') throw error;
+    const hint = '`signalbox task list` and `signalbox plan list` show them.';
+    throw new Refusal('not_found', `There is no task or plan ${JSON.stringify(taskOrPlan)}.`, hint);
+  });
+  return getJob(context, await landPlan(context, name));
+}

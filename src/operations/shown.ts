@@ -1,0 +1,54 @@
+import type { JobContext } from '../../machines/job.js';
+import type { Delivery } from '../../machines/rules/outcome.js';
+import type { Usage } from '../../machines/vocabulary.js';
+import type { Env } from '../system/home.js';
+import { createRedactor } from '../system/redact.js';
+import { looksSecret } from '../system/secrets.js';
+import { plain } from '../system/text.js';
+import type { Context } from './context.js';
+import type { Cost } from './views/parts.js';
+
+const secretsByEnv = new WeakMap<Env, string[]>();
+
+/** A spec, diff or output as it may be shown: no secrets and no terminal escapes. */
+export function shown({ sender: { env } }: Pick<Context, 'sender'>, text: string): string {
+  const secrets =
+    secretsByEnv.get(env) ?? Object.entries(env).flatMap(([name, value]) => (value && looksSecret(name, value) ? value : []));
+  secretsByEnv.set(env, secrets);
+  return createRedactor(secrets)(plain(text));
+}
+
+/** The same for every string in a JSON value. */
+export function allShown<T>(context: Pick<Context, 'sender'>, value: T): T {
+  return JSON.parse(JSON.stringify(value), (_, part: unknown) => (typeof part === 'string' ? shown(context, part) : part)) as T;
+}
+
+export const isoTime = (at: number): string => new Date(at).toISOString();
+
+export const NO_DELIVERY: Delivery = {
+  landed: false,
+  outcome: null,
+  branch: null,
+  commit: null,
+  base: null,
+  url: null,
+  detail: null,
+  pending_review: [],
+};
+
+export function costOfSpend({ usd, calls, unpricedCalls }: JobContext['spend']): Cost {
+  return {
+    total_usd: unpricedCalls > 0 ? null : usd,
+    known_usd: calls > unpricedCalls ? usd : null,
+    calls,
+    unpriced_calls: unpricedCalls,
+  };
+}
+
+export function costOfUsage(usage: Usage[]): Cost {
+  return costOfSpend({
+    usd: usage.reduce((sum, { cost }) => sum + (cost ?? 0), 0),
+    calls: usage.length,
+    unpricedCalls: usage.filter(({ cost }) => cost === null).length,
+  });
+}

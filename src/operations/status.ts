@@ -1,0 +1,43 @@
+import { existsSync } from 'node:fs';
+import { listActive } from '../store/documents.js';
+import { folderOf } from '../store/paths.js';
+import { liveSupervisor } from '../supervisor/presence.js';
+import { signalboxHome } from '../system/home.js';
+import type { Context } from './context.js';
+import { jobSummary, listJobs } from './jobs.js';
+import { findPlan, storedPlan } from './plans.js';
+import { load, orDamaged } from './records.js';
+import { listTasks } from './tasks.js';
+import type { Damaged } from './views/parts.js';
+import type { StateLocationView, StatusView } from './views/repository.js';
+
+const UNSETTLED = ['halted.', 'unmerged.', 'done.kept', 'done.no_changes'];
+
+/** What runs, what waits for someone, and what ended lately. */
+export function getStatus(context: Context): StatusView {
+  const { root, stateDir } = context.repository;
+  const supervisor = liveSupervisor(stateDir);
+  const attention = listTasks(context, { states: UNSETTLED, limit: 10 });
+  const latest = listJobs(context, { limit: 5 });
+  const damaged: Damaged = [...attention.damaged, ...latest.damaged];
+  const active = listActive(stateDir)
+    .filter(({ kind }) => kind === 'job')
+    .flatMap(({ id }) => orDamaged(damaged, id, () => jobSummary(context, load(context, 'job', id))));
+  return {
+    root,
+    supervisor: supervisor && { pid: supervisor.pid },
+    active: active.filter(({ exit_code }) => exit_code === null),
+    attention: attention.tasks,
+    more_attention: attention.next_cursor !== null,
+    recent: latest.jobs.filter(({ exit_code }) => exit_code !== null),
+    damaged,
+  };
+}
+
+/** Where the repository's state is kept, or one plan's. */
+export async function locateState(context: Context, plan?: string): Promise<StateLocationView> {
+  const { stateDir } = context.repository;
+  const name = plan === undefined ? null : storedPlan(context, plan) ? plan : (await findPlan(context, plan)).name;
+  const path = name === null ? stateDir : folderOf(stateDir, 'plan', name);
+  return { path, plan_name: name, exists: existsSync(path), home: signalboxHome(context.sender.env) };
+}

@@ -1,0 +1,101 @@
+import { relative } from 'node:path';
+import type { Criterion } from '../../machines/vocabulary.js';
+import type { Protocol } from '../config/protocol.js';
+import { parseHint } from '../plans/hints.js';
+import type { FrozenPlan, FrozenTask, SetupOptions } from '../store/frozen.js';
+import { request } from '../supervisor/client.js';
+import { callerOf, freezeSetup } from '../supervisor/freeze.js';
+import { Refusal } from '../system/errors.js';
+import type { Context } from './context.js';
+import { getJob } from './jobs.js';
+import { findPlan, problemLine } from './plans.js';
+import { shown } from './shown.js';
+import type { JobView } from './views/job.js';
+
+export const MAX_SPEC_MEGABYTES = 1;
+const TITLE_LENGTH = 72;
+
+export interface TaskRequest extends SetupOptions {
+  spec: string;
+  /** Hints, without their brackets. */
+  checks?: string[];
+  module?: string;
+  isolated?: boolean;
+}
+
+/** A spec or guidance as it is stored, whichever system it was typed on. */
+export function cleanText(text: string, what = 'spec'): string {
+  if (Buffer.byteLength(text) > MAX_SPEC_MEGABYTES * 2 ** 20) {
+    const hint = 'Shorten it, or put the detail in a file of the repository and name that file.';
+    throw new Refusal('spec_too_large', `The ${what} is larger than the limit of ${MAX_SPEC_MEGABYTES} MB.`, hint);
+  }
+  const clean = text.replace(/\r\n?/g, '\n').trim();
+  if (!clean) throw new Refusal('empty_spec', `The ${what} is empty.`, 'Say what the coder should do.');
+  return clean;
+}
+
+/** The title goes into commit messages, so it is redacted before it is cut. */
+export function titleOf(context: Context, spec: string): string {
+  const line = shown(context, spec.split('\n', 1)[0] ?? '').replace(/^#+\s+/, '').replace(/\s+/g, ' ').trim();
+  const letters = [...line.slice(0, 4 * TITLE_LENGTH)];
+  return (letters.length > TITLE_LENGTH ? `${letters.slice(0, TITLE_LENGTH - 1).join('')}…` : line) || 'Untitled task';
+}
+
+/** Only what was asked for, so that merging with an earlier run's options overrides nothing else. */
+export function optionsOf({ mode, delivery, model }: SetupOptions): SetupOptions {
+  return { ...(mode !== undefined && { mode }), ...(delivery && { delivery }), ...(model && { model }) };
+}
+
+export function criteriaOfChecks(checks: string[]): Criterion[] {
+  return checks.map((check, index) => {
+    const text = check.trim().replace(/^\[(.*)\]$/s, '$1');
+    return { id: `c${index + 1}`, text, hints: [parseHint(text)] };
+  });
+}
+
+export function assertModule({ modules }: Protocol, module: string | null): void {
+  if (module === null || Object.hasOwn(modules, module)) return;
+  const known = Object.keys(modules).join(', ');
+  const hint = known ? `Use one of: ${known}.` : 'Add it under modules in .signalbox/protocol.yml, or name no module.';
+  throw new Refusal('unknown_module', `The protocol has no module ${JSON.stringify(module)}.`, hint);
+}
+
+/** Checks a request and fixes it as a task. Nothing is stored. */
+export async function freezeTask(context: Context, asked: TaskRequest): Promise<FrozenTask> {
+  const { checks = [], module = null, isolated = true } = asked;
+  const spec = cleanText(asked.spec);
+  const criteria = criteriaOfChecks(checks);
+  const setup = await freezeSetup(context.repository, context.sender.env, optionsOf(asked));
+  assertModule(setup.protocol, module);
+  const unset = { guidance: [], frozen: [], skills: [], effort: null, maxAttempts: null, agentTimeoutMs: null, plan: null };
+  return { title: titleOf(context, spec), spec, criteria, module, isolated, setup, ...unset };
+}
+
+/** Submits a task. The job that comes back is accepted, and nothing more. */
+export async function runTask(context: Context, asked: TaskRequest): Promise<JobView> {
+  const { repository, sender } = context;
+  const task = await freezeTask(context, asked);
+  const { jobId } = await request(repository, 'run_task', { caller: callerOf(repository, task.setup, sender), task });
+  return getJob(context, jobId);
+}
+
+/** Reads a plan and fixes it, or refuses it with all its errors. `base` is that of an earlier run. */
+export async function freezePlan(context: Context, fileOrName: string, options: SetupOptions, base?: string): Promise<FrozenPlan> {
+  const { name, path } = await findPlan(context, fileOrName);
+  const setup = await freezeSetup(context.repository, context.sender.env, optionsOf(options), base);
+  const { plan, problems } = (await import('../plans/locate.js')).readPlan(path, setup.protocol);
+  if (problems.every(({ severity }) => severity !== 'error')) return { name, path, plan, setup };
+  const lines = problems.map((problem) => problemLine({ ...problem, file: relative(context.cwd, path) }));
+  throw new Refusal('invalid_plan', shown(context, lines.join('\n')), 'Correct the plan, then run it again. Nothing has started.');
+}
+
+/** Starts or resumes a plan. */
+export async function runPlan(
+  context: Context,
+  { plan: fileOrName, reset = false, base, ...options }: SetupOptions & { plan: string; reset?: boolean; base?: string },
+): Promise<JobView> {
+  const { repository, sender } = context;
+  const plan = await freezePlan(context, fileOrName, options, base);
+  const { jobId } = await request(repository, 'run_plan', { caller: callerOf(repository, plan.setup, sender), plan, reset });
+  return getJob(context, jobId);
+}

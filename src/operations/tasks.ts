@@ -1,0 +1,116 @@
+import { join } from 'node:path';
+import { taskOutcome, taskStatus } from '../../machines/rules/outcome.js';
+import { standing } from '../../machines/step.js';
+import { currentJob, type TaskContext } from '../../machines/task-types.js';
+import type { ValidatorResult } from '../../machines/vocabulary.js';
+import { Git } from '../git/git.js';
+import { Catalogue } from '../store/catalogue.js';
+import { readBlob, type Document } from '../store/documents.js';
+import type { AttemptResult, FrozenTask } from '../store/frozen.js';
+import { attemptFolder } from '../store/paths.js';
+import { Refusal } from '../system/errors.js';
+import { readText } from '../system/files.js';
+import type { Context } from './context.js';
+import { taskMoves } from './next.js';
+import { criteriaOf } from './plan-tasks.js';
+import { find, load, page, type Paging } from './records.js';
+import { allShown, costOfUsage, isoTime, shown } from './shown.js';
+import type { TaskListView, TaskSummary, TaskView } from './views/task.js';
+
+export function taskSummary(context: Context, { snapshot }: Document<'task'>): TaskSummary {
+  const { state, context: task } = standing(snapshot);
+  const { halt, delivery } = taskOutcome(standing(snapshot));
+  return {
+    task_id: task.id,
+    title: shown(context, task.version.title),
+    state,
+    status: taskStatus(state),
+    plan_name: task.plan?.name ?? null,
+    name: task.plan?.task ?? null,
+    job_id: currentJob(task),
+    attempts: task.attempts,
+    waiting_until: state === 'waiting' && task.waiting ? isoTime(task.waiting.until) : null,
+    halt,
+    delivery,
+    cost: costOfUsage(task.usage),
+    next: taskMoves(snapshot),
+  };
+}
+
+/** `states` are prefixes of task states, such as `halted.`. */
+export function listTasks(
+  context: Context,
+  { states, limit, cursor, keep }: Paging & { states?: string[]; keep?: (task: TaskSummary) => boolean } = {},
+): TaskListView {
+  const entries = new Catalogue(context.repository.stateDir, 'task').newest({ states, before: cursor });
+  const read = (id: string): TaskSummary | null => {
+    const task = taskSummary(context, load(context, 'task', id));
+    return !keep || keep(task) ? task : null;
+  };
+  const { items, ...rest } = page(entries, read, limit);
+  return { tasks: items, ...rest };
+}
+
+/** The task's whole change, or null when it has none. */
+export async function diffOf(context: Context, { work }: TaskContext, form: '--patch' | '--stat'): Promise<string | null> {
+  if (!work) return null;
+  const { root, commonDir } = context.repository;
+  const git = new Git(root, { ...context.sender.env, GIT_DIR: commonDir });
+  const options = ['--no-color', '--no-ext-diff', '--no-textconv', '--find-renames', form];
+  const { code, stdout, stderr } = await git.attempt(['diff', ...options, work.start, work.commit, '--']);
+  if (code === 0) return shown(context, stdout);
+  throw new Refusal('diff_unavailable', `git cannot show the change: ${stderr.trim()}`, `Check that ${work.branch} still exists.`);
+}
+
+const resultsOf = (judgement: TaskContext['judgement'] | undefined): ValidatorResult[] =>
+  judgement ? [...judgement.gates, ...judgement.validators] : [];
+
+function attemptLog({ repository }: Context, { id, attempts }: TaskContext): TaskView['attempt_log'] {
+  return Array.from({ length: attempts }, (_, index) => {
+    const folder = attemptFolder(repository.stateDir, id, index + 1);
+    const path = join(folder, 'result.json');
+    let result: AttemptResult;
+    try {
+      result = JSON.parse(readText(path) ?? '{}') as AttemptResult;
+    } catch {
+      result = { ending: `unknown: ${path} is damaged` };
+    }
+    return {
+      attempt: index + 1,
+      folder,
+      ending: result.ending ?? null,
+      said: result.said ?? null,
+      commit: result.work?.commit ?? null,
+      failures: resultsOf(result.judgement).filter(({ severity }) => severity !== 'pass'),
+    };
+  });
+}
+
+export async function getTask(context: Context, id: string, { diff = false } = {}): Promise<TaskView> {
+  const document = find(context, 'task', id);
+  const task = document.snapshot.context;
+  const wording = (blob: string): Pick<FrozenTask, 'spec' | 'guidance' | 'module'> => {
+    const { spec, guidance, module } = readBlob<FrozenTask>(context.repository.stateDir, blob);
+    return allShown(context, { spec, guidance, module });
+  };
+  return {
+    ...taskSummary(context, document),
+    ...wording(task.version.blob),
+    jobs: task.jobs,
+    worktree: task.worktree,
+    criteria: criteriaOf(context, taskOutcome(standing(document.snapshot))),
+    validator_results: resultsOf(task.judgement),
+    diagnosis: task.diagnosis,
+    checkpoint: task.checkpoint,
+    proposals: allShown(context, task.proposals),
+    attempt_log: attemptLog(context, task),
+    versions: task.versions.map(({ blob, cause, at }, index) => {
+      const { spec, guidance } = wording(blob);
+      return { version: index + 1, cause, at: isoTime(at), spec, guidance };
+    }),
+    history: document.history.map((each) => ({ ...each, at: isoTime(each.at) })),
+    notes: task.notes,
+    usage: task.usage,
+    ...(diff && { diff: await diffOf(context, task, '--patch') }),
+  };
+}

@@ -1,0 +1,81 @@
+import * as z from 'zod';
+import { JOB_STATUSES, TASK_STATUSES } from '../../../machines/vocabulary.js';
+import {
+  costSchema,
+  criterionSchema,
+  damagedSchema,
+  deliverySchema,
+  haltSchema,
+  maybeNumber,
+  maybeText,
+  nextSchema,
+  text,
+  usageSchema,
+} from './parts.js';
+
+export const planTaskSchema = z.object({
+  name: text,
+  task_id: maybeText,
+  job_id: maybeText,
+  status: z.enum(TASK_STATUSES),
+  state: maybeText.describe("The task machine's state; null before it starts and in a past run."),
+  attempts: maybeNumber,
+  duration_ms: maybeNumber,
+  cost: costSchema.nullable(),
+  halt: haltSchema.nullable(),
+  delivery: deliverySchema,
+  blocked_by: z.array(text),
+  criteria: z.array(criterionSchema),
+  recorded: z
+    .object({ status: text, who: text, notes: maybeText, at: text, judged: z.literal(false) })
+    .nullable()
+    .describe("An operator's account. Nothing has judged it, and it changes no status."),
+  damaged: text.optional(),
+});
+
+export const jobSummarySchema = z.object({
+  job_id: text,
+  kind: z.enum(['task', 'plan', 'queue']),
+  status: z.enum(JOB_STATUSES),
+  exit_code: maybeNumber,
+  title: text,
+  task_id: maybeText,
+  plan_name: maybeText,
+  state: maybeText.describe("The state of the job's task or plan, while the job is open."),
+  attempts: maybeNumber,
+  parent_job_id: maybeText,
+  resumed_by: maybeText,
+  waiting_until: maybeText,
+  created_at: maybeText,
+  ended_at: maybeText,
+  duration_ms: maybeNumber,
+  halt: haltSchema.nullable(),
+  delivery: deliverySchema,
+  criteria: z.array(criterionSchema),
+  usage: z.array(usageSchema),
+  cost: costSchema,
+  next: nextSchema,
+});
+
+export const jobSchema = jobSummarySchema.extend({ tasks: z.array(planTaskSchema).optional() });
+
+export const jobListSchema = z.object({
+  jobs: z.array(jobSummarySchema),
+  next_cursor: maybeText,
+  damaged: damagedSchema,
+});
+
+export const logsSchema = z.object({
+  job_id: text,
+  status: z.enum(JOB_STATUSES),
+  stream: z.enum(['output', 'stdout', 'stderr']),
+  text,
+  truncated: z.boolean().describe('Earlier output was left out.'),
+  path: maybeText,
+});
+
+export type PlanTaskView = z.infer<typeof planTaskSchema>;
+export type JobSummary = z.infer<typeof jobSummarySchema>;
+export type JobView = z.infer<typeof jobSchema>;
+export type JobListView = z.infer<typeof jobListSchema>;
+export type LogsView = z.infer<typeof logsSchema>;

@@ -1,0 +1,94 @@
+import * as z from 'zod';
+import { TASK_STATUSES } from '../../../machines/vocabulary.js';
+import {
+  blockerSchema,
+  costSchema,
+  criterionSchema,
+  damagedSchema,
+  deliverySchema,
+  haltSchema,
+  maybeText,
+  nextSchema,
+  proposalSchema,
+  text,
+  usageSchema,
+  validatorResultSchema,
+} from './parts.js';
+
+export const taskSummarySchema = z.object({
+  task_id: text,
+  title: text,
+  state: text,
+  status: z.enum(TASK_STATUSES),
+  plan_name: maybeText,
+  name: maybeText.describe('Its name in the plan.'),
+  job_id: text.describe('The job of its latest run.'),
+  attempts: z.number(),
+  waiting_until: maybeText,
+  halt: haltSchema.nullable(),
+  delivery: deliverySchema,
+  cost: costSchema,
+  next: nextSchema,
+});
+
+export const taskSchema = taskSummarySchema.extend({
+  spec: text,
+  guidance: z.array(text),
+  module: maybeText,
+  jobs: z.array(text),
+  worktree: maybeText,
+  criteria: z.array(criterionSchema),
+  validator_results: z.array(validatorResultSchema).describe('All that was said of the latest judged work.'),
+  diagnosis: z.object({ cause: text, explanation: text, guidance: text }).nullable(),
+  checkpoint: z
+    .object({
+      blockers: z.array(blockerSchema),
+      failed_criteria: z.array(text),
+      next_step: maybeText,
+      commit: maybeText,
+      changed_files: z.array(text),
+    })
+    .nullable(),
+  proposals: z.array(proposalSchema),
+  attempt_log: z.array(
+    z.object({
+      attempt: z.number(),
+      folder: text,
+      ending: maybeText,
+      said: maybeText,
+      commit: maybeText,
+      failures: z.array(validatorResultSchema),
+    }),
+  ),
+  versions: z.array(z.object({ version: z.number(), cause: text, at: text, spec: text, guidance: z.array(text) })),
+  history: z.array(z.object({ state: text, event: text, at: text })),
+  notes: z.array(text),
+  usage: z.array(usageSchema),
+  diff: maybeText.optional(),
+});
+
+export const taskListSchema = z.object({
+  tasks: z.array(taskSummarySchema),
+  next_cursor: maybeText,
+  damaged: damagedSchema,
+});
+
+export const reviewSchema = taskSummarySchema.extend({
+  spec: text,
+  diff_stat: maybeText,
+  proposals: z.array(proposalSchema),
+  binding: text.describe('The digest of what is shown, which a decision is bound to.'),
+});
+
+export const proposedSchema = z.object({
+  task_id: text,
+  status: z.literal('pending'),
+  command: text,
+  next: nextSchema,
+});
+
+export type TaskSummary = z.infer<typeof taskSummarySchema>;
+export type TaskView = z.infer<typeof taskSchema>;
+export type TaskListView = z.infer<typeof taskListSchema>;
+export type ReviewView = z.infer<typeof reviewSchema>;
+export type ProposedView = z.infer<typeof proposedSchema>;

@@ -1,0 +1,31 @@
+import { folderOf } from '../store/paths.js';
+import { changesIn } from '../store/watch.js';
+import { wakeSupervisor } from '../supervisor/presence.js';
+import type { Context } from './context.js';
+import { getJob } from './jobs.js';
+import { find, load } from './records.js';
+import type { JobView } from './views/job.js';
+
+export interface Waiting {
+  /** Ends the wait, not the job. */
+  signal?: AbortSignal;
+  /** Called at once, on every change and every second. Returning true ends the wait. */
+  onBeat?: (jobId: string) => boolean | void;
+}
+
+/** Waits until the job ends or the caller has had enough, and gives the job as it stands then. */
+export async function waitForJob(context: Context, typedId: string, { signal, onBeat }: Waiting = {}): Promise<JobView> {
+  const { stateDir, commonDir } = context.repository;
+  const { id } = find(context, 'job', typedId).snapshot.context;
+  const beats = changesIn([folderOf(stateDir, 'job', id)], signal);
+  try {
+    while (!(await beats.next()).done) {
+      const ended = load(context, 'job', id).snapshot.context.outcome !== null;
+      if (onBeat?.(id) || ended) break;
+      wakeSupervisor(commonDir);
+    }
+  } finally {
+    await beats.return(undefined);
+  }
+  return getJob(context, id);
+}
