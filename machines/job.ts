@@ -60,6 +60,7 @@ const whileOpen = {
 const ended = { tags: 'resting', meta: { effect: 'announce' }, on: { resumed: { actions: 'nameSuccessor' } } } as const;
 
 export const jobMachine = setup({
+  // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-assertion -- XState infers its types from it
   types: {} as {
     context: JobContext;
     input: JobContext;

@@ -21,6 +21,8 @@ export interface TaskReport {
   /** It has a run under way, if only in the queue for a slot. */
   busy: boolean;
   landed: boolean;
+  /** Why a person must look before its work may reach the base. */
+  pendingReview: string[];
   redUnder: string[];
 }
 
@@ -70,6 +72,8 @@ export interface PlanContext {
     commit: string | null;
     url: string | null;
   } | null;
+  /** A cancel came while a train had its cargo. */
+  cancelRequested: boolean;
   bounce: Bounce | null;
   halt: Halt | null;
 }
@@ -91,6 +95,6 @@ export type PlanEvent = { at: number } & (
 );
 
 export function newPlan(name: string): PlanContext {
-  const run = { cargo: null, delivery: null, bounce: null, halt: null };
+  const run = { cargo: null, cancelRequested: false, delivery: null, bounce: null, halt: null };
   return { name, jobs: [], version: null, nodes: [], accounts: [], archived: [], ...run };
 }

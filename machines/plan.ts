@@ -2,7 +2,19 @@ import { assertEvent, assign, enqueueActions, setup } from 'xstate';
 import { apply, audit, tell, type Message } from './messages.js';
 import type { PlanContext, PlanEvent } from './plan-types.js';
 import { haltOfFault } from './rules/halts.js';
-import { allComplete, allOnBase, hasFailure, isBusy, newRun, resume, takeReport, toStart } from './rules/plan.js';
+import {
+  allInCargo,
+  deliveredTasks,
+  unsignedReviews,
+  allComplete,
+  allOnBase,
+  hasFailure,
+  isBusy,
+  newRun,
+  resume,
+  takeReport,
+  toStart,
+} from './rules/plan.js';
 
 export type PlanEffect = 'open' | 'publish';
 
@@ -11,7 +23,7 @@ const atRest = {
   on: {
     run: { target: 'validating', actions: 'resume' },
     carry_on: { target: 'running', actions: 'newRun' },
-    land: { guard: 'hasIntegrationBranch', target: 'landing', actions: ['newRun', 'load'] },
+    land: { guard: 'mayLand', target: 'landing', actions: ['newRun', 'load'] },
   },
 } as const;
 
@@ -25,6 +37,7 @@ const onTrain = {
 } as const;
 
 export const planMachine = setup({
+  // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-assertion -- XState infers its types from it
   types: {} as {
     context: PlanContext;
     input: PlanContext;
@@ -40,7 +53,10 @@ export const planMachine = setup({
     allOnBase: ({ context }) => allOnBase(context),
     allComplete: ({ context }) => allComplete(context),
     hasFailure: ({ context }) => hasFailure(context),
-    hasIntegrationBranch: ({ context: { version } }) => version !== null && version.target !== version.base,
+    allInCargo: ({ context }) => allInCargo(context),
+    mayLand: ({ context }) =>
+      context.version?.target !== context.version?.base && unsignedReviews(context).length === 0,
+    cancelRequested: ({ context }) => context.cancelRequested,
     foundOnBase: ({ event }) => event.type === 'published' && event.delivery.outcome === 'merged',
   },
   actions: {
@@ -60,25 +76,27 @@ export const planMachine = setup({
     cancelTasks: enqueueActions(({ context, enqueue }) => {
       for (const { task } of context.nodes) if (task?.busy) enqueue.emit(tell('task', task.taskId, { type: 'cancel' }));
     }),
-    load: assign(({ event }) => {
-      if (event.type === 'land') return { cargo: { member: event.member, tasks: event.tasks } };
+    load: assign(({ context, event }) => {
+      if (event.type === 'land') {
+        return { cargo: { member: event.member, tasks: [...new Set([...deliveredTasks(context), ...event.tasks])] } };
+      }
       return { cargo: event.type === 'opened' && event.update ? { member: event.update, tasks: [] } : null };
     }),
     board: enqueueActions(({ context: { cargo, version }, enqueue }, branch: 'base' | 'target') => {
       if (cargo && version) enqueue.emit(tell('train', version[branch], { type: 'board', member: cargo.member }));
     }),
     leaveTrain: enqueueActions(({ context: { name, version }, enqueue }) => {
+      enqueue.assign({ cancelRequested: true });
       for (const train of version ? [version.base, version.target] : []) {
         enqueue.emit(tell('train', train, { type: 'withdraw', id: name }));
       }
     }),
     noteDelivery: assign(({ event }) => (event.type === 'published' ? { delivery: event.delivery } : {})),
-    integrate: enqueueActions(({ context: { cargo, nodes }, event, enqueue }) => {
+    integrate: enqueueActions(({ context, event, enqueue }) => {
       if (event.type === 'landed')
         enqueue.assign({ delivery: { outcome: 'merged', commit: event.landing.commit, url: null } });
-      const own = nodes.flatMap(({ task }) => (task?.status === 'completed' ? task.taskId : []));
-      for (const id of new Set([...own, ...(cargo?.tasks ?? [])]))
-        enqueue.emit(tell('task', id, { type: 'integrated' }));
+      const tasks = event.type === 'landed' ? (context.cargo?.tasks ?? []) : deliveredTasks(context);
+      for (const id of tasks) enqueue.emit(tell('task', id, { type: 'integrated' }));
     }),
     noteBounce: enqueueActions(({ event, enqueue }) => {
       assertEvent(event, 'bounced');
@@ -117,7 +135,7 @@ export const planMachine = setup({
     updating: {
       description: 'The train merges the base into the integration branch.',
       entry: { type: 'board', params: 'target' },
-      on: { landed: 'running', ...onTrain },
+      on: { landed: [{ guard: 'cancelRequested', target: 'cancelling' }, { target: 'running' }], ...onTrain },
     },
     running: {
       description: 'Starts each task as soon as its own prerequisites have landed, longest chain first.',
@@ -152,7 +170,7 @@ export const planMachine = setup({
       entry: { type: 'board', params: 'base' },
       on: {
         landed: [
-          { guard: 'allComplete', target: 'completed', actions: 'integrate' },
+          { guard: 'allInCargo', target: 'completed', actions: 'integrate' },
           { guard: 'hasFailure', target: 'stopped', actions: 'integrate' },
           { target: 'unmerged', actions: 'integrate' },
         ],

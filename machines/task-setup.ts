@@ -47,6 +47,7 @@ function resolution(task: TaskContext, event: TaskEvent): Resolution {
 
 /** The names that `task.ts` is written in. */
 export const taskSetup = setup({
+  // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-assertion -- XState infers its types from it
   types: {} as {
     context: TaskContext;
     input: TaskContext;

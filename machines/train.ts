@@ -9,6 +9,7 @@ export type TrainEffect = 'assemble' | 'gate' | 'land';
 const MAX_RESTARTS = 5;
 
 export const trainMachine = setup({
+  // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-assertion -- XState infers its types from it
   types: {} as {
     context: TrainContext;
     input: TrainContext;

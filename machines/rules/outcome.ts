@@ -1,6 +1,7 @@
 import type { PlanContext, TaskReport } from '../plan-types.js';
 import { currentJob, type TaskContext } from '../task-types.js';
 import type { Halt, JobStatus, TaskStatus } from '../vocabulary.js';
+import { unsignedReviews } from './plan.js';
 import { blockedBy, nodeStatus } from './schedule.js';
 
 /** A machine as it stands. `state` is dotted, as in `halted.blocker`. */
@@ -121,8 +122,9 @@ export function taskReport(task: Standing<TaskContext>): TaskReport {
   const busy = EXIT_CODES[jobStatus(task)] === null;
   const status = taskStatus(state);
   const facts = { status, busy, landed: isLanded(task), redUnder: busy ? [] : context.redUnder };
+  const pendingReview = status === 'completed' ? context.pendingReview : [];
   // The steps of a run are of no concern to the plan, which is then saved less often.
-  return { taskId: context.id, jobId: currentJob(context), state: busy ? status : state, ...facts };
+  return { taskId: context.id, jobId: currentJob(context), state: busy ? status : state, ...facts, pendingReview };
 }
 
 const PLAN_STATUSES: Record<string, JobStatus> = {
@@ -151,7 +153,7 @@ export function planOutcome({ state, context }: Standing<PlanContext>): Outcome 
       base: version?.base ?? null,
       url: delivery?.url ?? null,
       detail: bounce?.detail ?? null,
-      pending_review: [],
+      pending_review: unsignedReviews(context),
     },
     criteria: [],
     tasks: nodes.map((node) => ({

@@ -5,7 +5,7 @@ import { nodeStatus, ranks, startable } from './schedule.js';
 type PlanChange = Change<PlanContext>;
 
 export function newRun(plan: PlanContext, jobId: string): Partial<PlanContext> {
-  return { jobs: [...plan.jobs, jobId], cargo: null, delivery: null, bounce: null, halt: null };
+  return { jobs: [...plan.jobs, jobId], cargo: null, cancelRequested: false, delivery: null, bounce: null, halt: null };
 }
 
 /** An open escalation outlives edits and resets. */
@@ -58,6 +58,22 @@ export const allComplete = (plan: PlanContext): boolean => plan.nodes.every((nod
 /** Some task is blocked, errored or never ran. */
 export const hasFailure = (plan: PlanContext): boolean =>
   plan.nodes.some((node) => nodeStatus(node) !== 'completed' && nodeStatus(node) !== 'unmerged');
+
+/** The tasks whose work is on the target. */
+export const deliveredTasks = (plan: PlanContext): string[] =>
+  plan.nodes.flatMap(({ task }) => (task?.status === 'completed' ? task.taskId : []));
+
+/** What a person must sign before the integration branch may reach the base. */
+export const unsignedReviews = (plan: PlanContext): string[] =>
+  plan.nodes.flatMap(({ name, task }) =>
+    task && !task.landed ? task.pendingReview.map((why) => `${name}: ${why}`) : [],
+  );
+
+/** A task that was retried while the cargo was on the train is not in it. */
+export function allInCargo(plan: PlanContext): boolean {
+  const aboard = new Set(plan.cargo?.tasks);
+  return allComplete(plan) && deliveredTasks(plan).every((id) => aboard.has(id));
+}
 
 export const allOnBase = (plan: PlanContext): boolean =>
   allComplete(plan) && plan.nodes.every((node) => node.task?.landed);

@@ -53,6 +53,9 @@ export function reviewHalt(reasons: string[], earlier: ValidatorResult[]): Halt 
   return halt('escalate', 'post', reason, PERSON_DECIDES, [...earlier, ...concerns]);
 }
 
+export const isReviewHalt = (stop: Halt | null): boolean =>
+  stop?.reason === 'manual_criteria' || stop?.reason === 'unchecked';
+
 function warning(id: string, justification: string): ValidatorResult {
   return { validator_id: id, severity: 'warn', justification };
 }

@@ -117,8 +117,10 @@ export function verify(task: TaskContext): Partial<TaskContext> {
 export function countHalt(task: TaskContext, halt: Halt, at: number): TaskChange {
   const key = `${halt.halt_type}:${halt.phase}`;
   const count = task.streak?.key === key ? task.streak.count + 1 : 1;
+  // No earlier pass outlives a blocker, or a retry could deliver without new judgement.
+  const revoked = halt.halt_type === 'blocker' ? { verified: null, pendingReview: [] } : {};
   return {
-    set: { streak: { key, count, at }, proposals: [], waiting: null },
+    set: { streak: { key, count, at }, proposals: [], waiting: null, ...revoked },
     say: [audit('task_halted', { halt_type: halt.halt_type, reason: halt.reason })],
   };
 }

@@ -1,6 +1,7 @@
 import { audit, type Change, type Message } from '../messages.js';
 import type { TaskContext, TaskEvent } from '../task-types.js';
 import { halt } from './halts.js';
+import { isReviewHalt } from './resolution.js';
 import { specKey, verify } from './task-progress.js';
 import { verdictOf } from './verdict.js';
 
@@ -85,20 +86,24 @@ export function rerun(task: TaskContext, event: RerunEvent): Change<TaskContext>
 
 /** A person's `proceed` accepts a concern. It never accepts a failed gate or a missing verdict. */
 export function proceed(task: TaskContext, jobId: string): Change<TaskContext> {
-  const resumed = { ...freshRun(task, jobId), streak: null, changedGates: [] };
-  if (task.halt?.phase === 'pre') return { set: { ...resumed, specCleared: specKey(task) } };
+  const run = { ...freshRun(task, jobId), streak: null };
+  if (task.halt?.phase === 'pre') return { set: { ...run, specCleared: specKey(task) } };
 
-  const { judgement, version } = task;
+  const resumed = { ...run, changedGates: [] };
+  // Should the tree have changed, the decision is void and the new tree is judged, with no attempts added.
+  const delivery = { ...resumed, intent: 'deliver' as const, attemptsBefore: task.attemptsBefore };
+  // A review is signed only by a decision that showed it.
+  if (isReviewHalt(task.halt)) return { set: { ...delivery, pendingReview: [], verified: task.verified } };
+
+  const { judgement, version, work } = task;
   const verdict = judgement && verdictOf(judgement.gates, judgement.validators, version.policy);
   if (verdict !== 'pass' && verdict !== 'escalate') return { set: { ...resumed, intent: 'code' } };
-  if (!judgement?.changed) return { set: { ...resumed, intent: 'judge' } };
-  // Should the tree have changed, the decision is void and the new tree is judged, with no attempts added.
-  const accepted = { ...verify(task), pendingReview: [], intent: 'deliver' as const };
-  return { set: { ...resumed, ...accepted, attemptsBefore: task.attemptsBefore } };
+  if (!judgement?.changed || judgement.tree !== work?.tree) return { set: { ...resumed, intent: 'judge' } };
+  return { set: { ...delivery, ...verify(task) } };
 }
 
 export function overrule(task: TaskContext): Change<TaskContext> {
   const hint = 'A person reviewed the concern and refused the work. Retry with guidance or a corrected spec.';
   const refused = halt('blocker', task.halt?.phase ?? 'post', 'halted_by_person', hint, task.halt?.validator_results);
-  return { set: { halt: refused, verified: null, pendingReview: [], ending: null } };
+  return { set: { halt: refused, ending: null } };
 }

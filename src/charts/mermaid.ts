@@ -1,0 +1,69 @@
+import type { ChartState, Graph } from './graph.js';
+import { marksOf } from './trace.js';
+import { allBoxes, viewOf, type Box, type ChartOptions } from './view.js';
+
+/** The prefix keeps clear of Mermaid's keywords, such as `state` and `note`. */
+const key = (id: string): string => `s_${id.replaceAll('.', '__').replace(/\W/g, (char) => `_${char.charCodeAt(0)}`)}`;
+
+const text = (words: string): string => words.replace(/[^\w ,./[\]()-]/gu, (char) => `#${char.codePointAt(0)};`);
+
+const declare = (id: string, lines: string[]): string => `state "${lines.map(text).join('<br>')}" as ${key(id)}`;
+
+const indent = (line: string): string => `  ${line}`;
+
+function nest(state: ChartState, inside: string[]): string[] {
+  return [`${declare(state.id, [state.key])} {`, ...inside.map(indent), '}'];
+}
+
+function draw(box: Box): string[] {
+  switch (box.kind) {
+    case 'state':
+      return [declare(box.id, [box.state.key, ...box.lines])];
+    case 'shared':
+      return [declare(box.id, [box.label])];
+    case 'list':
+      return nest(
+        box.state,
+        box.rows.map((row) => declare(row.id, [row.key])),
+      );
+    case 'group':
+      return nest(box.state, [...box.boxes.flatMap(draw), ...start(box.state.initial)]);
+  }
+}
+
+const start = (initial: string | null): string[] => (initial ? [`[*] --> ${key(initial)}`] : []);
+
+const STYLES = {
+  shared: 'stroke-dasharray:4 3,font-style:italic',
+  visited: 'stroke:#2563eb,stroke-width:2px',
+  current: 'fill:#2563eb,color:#fff,font-weight:bold',
+};
+
+/** A Mermaid state diagram. Mermaid cannot style one arrow, so those taken are ticked. */
+export function toMermaid(graph: Graph, options: ChartOptions = {}): string {
+  const view = viewOf(graph, options.full);
+  const marks = marksOf(graph, options);
+  const taken = new Set(marks.steps.flatMap(({ transitions }) => transitions));
+  const arrows = view.arrows.map(({ from, to, lines, transitions }) => {
+    const tick = transitions.some(({ id }) => taken.has(id)) ? '✓ ' : '';
+    const label = `${tick}${lines.map(text).join('<br>')}`.trim();
+    return `${key(from)} --> ${key(to)}${label && `: ${label}`}`;
+  });
+
+  const boxes = allBoxes(view.boxes);
+  const leaves = boxes.flatMap((box) => (box.kind === 'list' ? box.rows : box.kind === 'state' ? [box.state] : []));
+  const members = {
+    shared: boxes.filter(({ kind }) => kind === 'shared'),
+    visited: leaves.filter(({ id }) => marks.visited(id)),
+    current: leaves.filter(({ id }) => marks.current(id)),
+  };
+  const classes = (['shared', 'visited', 'current'] as const)
+    .filter((name) => members[name].length > 0)
+    .flatMap((name) => [
+      `classDef ${name} ${STYLES[name]}`,
+      `class ${members[name].map(({ id }) => key(id)).join()} ${name}`,
+    ]);
+
+  const body = [...view.boxes.flatMap(draw), ...start(view.initial), ...arrows, ...classes];
+  return ['stateDiagram-v2', ...body.map(indent), ''].join('\n');
+}

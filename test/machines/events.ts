@@ -1,0 +1,119 @@
+import type { PlanContext } from '../../machines/plan-types.js';
+import type { TaskContext } from '../../machines/task-types.js';
+import type { TrainContext } from '../../machines/train-types.js';
+import * as make from './fixtures.js';
+
+const OUTCOMES = ['merge_conflict_escalated', 'gate_failed', 'checkout_dirty', 'delivery_failed'];
+const plain = (...types: string[]) => types.map((type) => ({ type }));
+const spent = { type: 'spent', usage: { cost: null } };
+
+/** Everything that a task might be sent, whether or not its state accepts it. `tree` names new work. */
+export function taskEvents({ work, version }: TaskContext, tree = 'a'): any[] {
+  const judged = (gate: make.Severity, changes = {}) => ({
+    type: 'judged',
+    judgement: make.judgement(work?.tree ?? 'tip', gate, { changed: work !== null, ...changes }),
+  });
+  return [
+    ...plain('slot.granted', 'woke', 'withdrawn', 'integrated', 'cancel', 'abandon'),
+    make.prepared(work),
+    make.prepared(null),
+    { ...make.prepared(make.work(tree)), fixedByHand: true },
+    make.preflighted(false),
+    make.preflighted(true),
+    ...(['pass', 'warn', 'blocker', 'error'] as const).flatMap((severity) => [
+      { type: 'spec.judged', results: [make.result(severity, 'spec')] },
+      judged(severity),
+    ]),
+    judged('pass', { checked: false }),
+    judged('pass', { validators: [make.result('blocker', 'judge')], signature: tree }),
+    make.coded(),
+    make.coded({ kind: 'unfinished', reason: 'timeout', detail: '' }),
+    make.coded({ kind: 'usage_limit', until: 1 }),
+    make.captured(make.work(tree)),
+    make.captured(work),
+    { type: 'diagnosed', diagnosis: { cause: 'code', explanation: '', guidance: '' } },
+    { type: 'limited', until: 1 },
+    { type: 'published', url: null },
+    make.landed(version.target === version.base),
+    make.landed(version.target === version.base, true),
+    ...OUTCOMES.map((outcome) => ({ type: 'bounced', bounce: make.bounce(outcome) })),
+    { type: 'worktree.kept', path: '/w', work },
+    make.fault(),
+    make.fault('environment_error'),
+    spent,
+    { type: 'noted', note: 'n' },
+    make.rerun('retry', version),
+    make.rerun('reopen', version),
+    make.rerun('land', { ...version, delivery: 'merge' }),
+    { type: 'propose', proposal: { validator_id: 'test', decision: 'proceed', justification: '' } },
+    ...['proceed', 'halt'].map((decision) => ({ type: 'authorize', decision, jobId: 'again' })),
+  ];
+}
+
+export function jobEvents(): any[] {
+  const statuses = ['completed', 'failed', 'unmerged', 'cancelled'];
+  const endings = statuses.map((status) => ({ type: 'ended', outcome: { status } }));
+  return [...plain('started', 'cancel'), ...endings, spent, { type: 'resumed', by: 'next' }];
+}
+
+export function trainEvents({ waiting, suspects, batch }: TrainContext): any[] {
+  const aboard = [...waiting, ...suspects.flat(), ...batch].map(({ id }) => id);
+  const assembled = (as: string) => ({
+    type: 'assembled',
+    candidate: {
+      tip: 'tip',
+      commit: 'c',
+      tree: 'c',
+      placements: batch.map(({ id }) => ({ id, as, commit: 'c', files: [] })),
+    },
+  });
+  return [
+    ...['a', 'b'].filter((id) => !aboard.includes(id)).map((id) => ({ type: 'board', member: make.member(id) })),
+    { type: 'withdraw', id: 'a' },
+    ...['stacked', 'conflict', 'already_merged'].map(assembled),
+    ...plain('passed', 'moved', 'landed'),
+    { type: 'refused', bounce: make.bounce('gate_failed') },
+    make.fault(),
+  ];
+}
+
+export const report = (status: string, landed = false) => ({
+  taskId: 't',
+  jobId: 'j',
+  state: status,
+  status,
+  busy: status === 'in_progress',
+  landed,
+  pendingReview: [],
+  redUnder: [],
+});
+
+export const runPlan = (target: string, reset = false) => ({
+  type: 'run',
+  jobId: 'j',
+  version: make.planVersion(target),
+  outline: [{ name: 'a', digest: 'd', needs: [], wave: null }],
+  reset,
+});
+
+export const landPlan = { type: 'land', jobId: 'j', member: make.member('p', { kind: 'plan' }), tasks: [] };
+
+export function planEvents({ nodes }: PlanContext): any[] {
+  const reports = [report('completed', true), ...['completed', 'blocked', 'unmerged'].map((status) => report(status))];
+  return [
+    runPlan('side'),
+    runPlan('side', true),
+    { type: 'carry_on', jobId: 'j' },
+    landPlan,
+    { type: 'opened', update: null },
+    { type: 'opened', update: landPlan.member },
+    { type: 'task.started', name: 'a', report: report('in_progress') },
+    ...(nodes[0]?.task?.busy ? reports.map((said) => ({ type: 'task.reported', name: 'a', report: said })) : []),
+    ...['kept', 'merged'].map((outcome) => ({ type: 'published', delivery: { outcome, commit: 'c', url: null } })),
+    { type: 'account', account: { task: 'a', status: 'done', who: 'operator', notes: null } },
+    ...plain('cancel', 'withdrawn'),
+    make.landed(),
+    { type: 'bounced', bounce: make.bounce('gate_failed') },
+    make.fault(),
+  ];
+}
