@@ -27,6 +27,10 @@ export function taskEvents({ work, version }: TaskContext, tree = 'a'): any[] {
     judged('pass', { checked: false }),
     judged('pass', { validators: [make.result('blocker', 'judge')], signature: tree }),
     make.coded(),
+    {
+      ...make.coded(),
+      checkpoint: { blockers: [{ what: 'w', who_moves: 'owner', needed: 'n' }], failed_criteria: [] },
+    },
     make.coded({ kind: 'unfinished', reason: 'timeout', detail: '' }),
     make.coded({ kind: 'usage_limit', until: 1 }),
     make.captured(make.work(tree)),

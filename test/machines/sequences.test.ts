@@ -35,7 +35,7 @@ function* life(roll: Dice) {
   }
 }
 
-const lives = Array.from({ length: 120 }, (_, seed) => [...life(dice(seed))]);
+const lives = Array.from({ length: 200 }, (_, seed) => [...life(dice(seed))]);
 const delivers = (state: string) => /^(delivering|done)\./.test(state);
 const worst = ({ gates, validators }: any) =>
   ['blocker', 'error', 'warn'].find((severity) =>
