@@ -85,8 +85,13 @@ export class Git {
     readonly env: Env,
   ) {}
 
+  /** The same environment in a checkout. */
   in(cwd: string, env: Env = {}): Git {
-    return new Git(cwd, { ...this.env, ...env });
+    return new Git(cwd, { ...this.env, GIT_DIR: undefined, GIT_WORK_TREE: undefined, ...env });
+  }
+
+  with(env: Env): Git {
+    return new Git(this.cwd, { ...this.env, ...env });
   }
 
   attempt(args: string[], options: Pick<GitOptions, 'input' | 'timeoutMs'> = {}): Promise<GitResult> {

@@ -1,0 +1,57 @@
+import { existsSync, rmSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import pLimit from 'p-limit';
+import { listFolder, readText } from '../system/files.js';
+import type { Git } from './git.js';
+
+/** git fails on a worktree that another git is half-way through adding, so these calls take turns. */
+const inTurn = pLimit(1);
+
+/** Returns the worktree's own git folder. */
+export function addWorktree(git: Git, path: string, commit: string): Promise<string> {
+  return inTurn(async () => {
+    await git.run(['worktree', 'add', '--force', '--force', '--detach', '--no-checkout', path, commit]);
+    return resolve(path, (readText(join(path, '.git')) ?? '').replace(/^gitdir: /, '').trim());
+  });
+}
+
+export function removeWorktree(path: string, gitDir: string | null): Promise<void> {
+  return inTurn(() => {
+    for (const folder of gitDir ? [path, gitDir] : [path])
+      rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  });
+}
+
+/** Where each checked-out branch is, by its short name. */
+export async function checkedOutBranches(git: Git): Promise<Map<string, string>> {
+  const checkouts = new Map<string, string>();
+  let path = '';
+  for (const field of await inTurn(() => git.list(['worktree', 'list', '--porcelain', '-z']))) {
+    if (field.startsWith('worktree ')) path = field.slice('worktree '.length);
+    if (field.startsWith('branch refs/heads/') && existsSync(path))
+      checkouts.set(field.slice('branch refs/heads/'.length), path);
+  }
+  return checkouts;
+}
+
+function gitFolders(commonDir: string): string[] {
+  return listFolder(join(commonDir, 'worktrees')).map((name) => join(commonDir, 'worktrees', name));
+}
+
+export function linkedWorktrees(commonDir: string): string[] {
+  return gitFolders(commonDir).flatMap((folder) => {
+    const link = readText(join(folder, 'gitdir'))?.trim();
+    return link ? dirname(resolve(folder, link)) : [];
+  });
+}
+
+/** During a rebase or a bisect HEAD is detached, yet the branch is spoken for: ending it would undo a landing. */
+export function operationOn(commonDir: string, branch: string): 'rebase' | 'bisect' | null {
+  for (const folder of [commonDir, ...gitFolders(commonDir)]) {
+    const lines = (file: string): string[] => readText(join(folder, file))?.split('\n') ?? [];
+    const rebased = ['rebase-merge/head-name', 'rebase-apply/head-name', 'rebase-merge/update-refs'].flatMap(lines);
+    if (rebased.includes(`refs/heads/${branch}`)) return 'rebase';
+    if (lines('BISECT_START').includes(branch)) return 'bisect';
+  }
+  return null;
+}

@@ -1,0 +1,105 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { currentJob, type Checkpoint } from '../../../machines/task-types.js';
+import type { FrozenPlan, FrozenTask } from '../../store/frozen.js';
+import { wasLaunched } from '../../system/children/child.js';
+import { messageOf } from '../../system/errors.js';
+import { CODER } from '../../work/code.js';
+import { coderPrompt } from '../../work/prompt.js';
+import type { Scope } from '../../work/scope.js';
+import type { Effect, Run } from '../runtime.js';
+import { toolsOf } from '../scopes.js';
+import { testCommandOf } from '../versions.js';
+import { silenceWatch } from './announce.js';
+import { addToAttempt, assignmentOf, attemptFile } from './attempts.js';
+import { holdBudget } from './budget.js';
+import { saveWork } from './prepare.js';
+
+/** Work that has begun is finished before new work of the same rank starts. */
+const BEGUN = 0.5;
+const MOST_FILES_NAMED = 200;
+
+function acquireSlot({ runtime, id, context, signal }: Run<'task'>): Promise<void> {
+  const { limits } = runtime.engine.store.blob<FrozenTask>(context.version.blob).setup.protocol;
+  const priority = (context.plan?.rank ?? 1) + (context.start ? BEGUN : 0);
+  return runtime.coders.acquire(id, { limit: limits.concurrency, priority }, signal);
+}
+
+export const takeSlot: Effect<'task'> = async (run) => {
+  await acquireSlot(run);
+  return { type: 'slot.granted' };
+};
+
+async function readCheckpoint(scope: Scope, receipt: string | null): Promise<Checkpoint | null> {
+  if (receipt === null) return null;
+  const { checkpointOf } = await import('../../work/receipt.js');
+  try {
+    return checkpointOf(scope.redactor()(receipt));
+  } catch (error) {
+    scope.note(messageOf(error));
+    return null;
+  }
+}
+
+export const code: Effect<'task'> = async (run) => {
+  const { context, runtime } = run;
+  const { engine, logins } = runtime;
+  const { task, scope, workshop } = await toolsOf(run);
+  const { agent } = task.setup.protocol.coder;
+  await acquireSlot(run);
+
+  const intro = task.plan ? engine.store.blob<FrozenPlan>(task.plan.blob).plan.intro : '';
+  const prompt = coderPrompt(task, context, intro, testCommandOf(task));
+  if (!wasLaunched(join(run.dir, CODER))) {
+    const askedAt = engine.find('job', engine.context('job', currentJob(context)).rootId)?.document.history[0]?.at ?? 0;
+    const fault = logins.failureFor(agent, askedAt);
+    if (fault) return { type: 'fault', fault };
+    holdBudget(run, task.setup);
+    writeFileSync(attemptFile(run, 'prompt.md'), scope.redactor()(prompt));
+  }
+
+  const { ending, said, receipt } = await workshop.code(
+    scope,
+    assignmentOf(context, task),
+    prompt,
+    silenceWatch(run, task),
+  );
+  if (ending.kind === 'finished') logins.record(agent, null);
+  if (ending.kind === 'fault' && ending.fault.reason === 'login_failed') logins.record(agent, ending.fault);
+  const checkpoint = await readCheckpoint(scope, receipt);
+  addToAttempt(run, { ending: ending.kind === 'unfinished' ? ending.reason : ending.kind, said, receipt: checkpoint });
+  return { type: 'coded', ending, checkpoint };
+};
+
+async function captureWork(run: Run<'task'>, runHook: boolean): ReturnType<Effect<'task'>> {
+  const { context, id } = run;
+  const { task, scope, workshop } = await toolsOf(run);
+  const captured = context.start ? await workshop.capture(scope, assignmentOf(context, task), runHook) : null;
+  const work = captured ? await saveWork(scope, context, captured.commit) : context.work;
+  // Until the machine has the commit on record, the worktree is the only sure way back to it.
+  run.afterwards.push(() => scope.pool.release(id));
+  if (captured && runHook) addToAttempt(run, { work });
+  const files =
+    work && context.checkpointIsFresh
+      ? await scope.git.list(['diff-tree', '-r', '-z', '--name-only', work.start, work.commit])
+      : [];
+  return {
+    type: 'captured',
+    work,
+    hookRejection: captured?.hookRejection ?? null,
+    changedFiles: files.slice(0, MOST_FILES_NAMED),
+  };
+}
+
+export const capture: Effect<'task'> = (run) => captureWork(run, run.context.ending?.kind === 'finished');
+
+/** The task's children were ended when it left its last state, so only the capture is left. */
+export const stop: Effect<'task'> = (run) => captureWork(run, false);
+
+/** Timers stand still while a machine sleeps, so the clock is asked again and again. */
+export const sleep: Effect<'task'> = async ({ context, signal }) => {
+  const until = context.waiting?.until ?? 0;
+  while (Date.now() < until) await delay(Math.min(until - Date.now(), 5000), undefined, { signal });
+  return { type: 'woke' };
+};

@@ -1,0 +1,40 @@
+import { readText } from '../../system/files.js';
+import { clip, plain } from '../../system/text.js';
+import { askModel } from '../../work/ask-model.js';
+import { describeCriterion, failuresOf, specOf } from '../../work/prompt.js';
+import type { Effect } from '../runtime.js';
+import { toolsOf } from '../scopes.js';
+import { attemptFile, attemptResult } from './attempts.js';
+import { holdBudget } from './budget.js';
+
+/** A diagnosis is only advice, so whatever goes wrong with it leaves the stall as it was. */
+export const diagnose: Effect<'task'> = async (run) => {
+  const { context } = run;
+  try {
+    const { task, scope } = await toolsOf(run);
+    const { diagnosisQuestion } = await import('../../agents/questions/diagnosis.js');
+    holdBudget(run, task.setup);
+    const evidence = {
+      spec: specOf(task),
+      criteria: task.criteria.map(describeCriterion),
+      failures: failuresOf(context),
+      lastPrompt: clip(readText(attemptFile(run, 'prompt.md')) ?? '', 20_000),
+      coderSaid: attemptResult(run).said ?? '',
+    };
+    const start = context.start ?? '';
+    const commit = context.work?.commit ?? start;
+    const reply = await askModel(scope, {
+      name: 'diagnosis',
+      role: 'diagnosis',
+      commit,
+      start,
+      question: (given) => diagnosisQuestion({ ...given, ...evidence }),
+    });
+    if (!('answer' in reply)) return { type: 'diagnosed', diagnosis: null };
+    const clean = (text: string): string => clip(scope.redactor()(plain(text)), 3000);
+    const { cause, explanation, guidance } = reply.answer;
+    return { type: 'diagnosed', diagnosis: { cause, explanation: clean(explanation), guidance: clean(guidance) } };
+  } catch {
+    return { type: 'diagnosed', diagnosis: null };
+  }
+};

@@ -1,0 +1,82 @@
+import { currentJob } from '../../../machines/task-types.js';
+import { revision } from '../../work/capture.js';
+import { automatedHints, criterionResults } from '../../work/gates.js';
+import { judgeCommit } from '../../work/judgement.js';
+import { specOf } from '../../work/prompt.js';
+import { runValidators, UsageLimit } from '../../work/validators.js';
+import type { CheckResult } from '../../work/workshop.js';
+import type { Effect } from '../runtime.js';
+import { toolsOf } from '../scopes.js';
+import { testCommandOf } from '../versions.js';
+import { addToAttempt } from './attempts.js';
+import { holdBudget } from './budget.js';
+
+/** Finished work is judged before new work is looked at. */
+const JUDGING_FIRST = 1_000_000;
+
+/** How `test` fared on start commits, for the top-level job that last asked. */
+let baseResults = { rootId: '', results: new Map<string, CheckResult>() };
+
+const orWait =
+  (effect: Effect<'task'>): Effect<'task'> =>
+  (run) =>
+    effect(run).catch((error: unknown) => {
+      if (error instanceof UsageLimit) return { type: 'limited', until: error.until };
+      throw error;
+    });
+
+export const preflight: Effect<'task'> = async (run) => {
+  const { task, scope, workshop } = await toolsOf(run);
+  const request = { name: 'preflight', commit: run.context.start ?? '', hints: automatedHints(task.criteria) };
+  // It holds up a coder's slot, so it does not wait behind the judging of others.
+  const { results } = await workshop.check({ ...scope, priority: 2 * JUDGING_FIRST }, request, false);
+  const criteria = criterionResults(task.criteria, results).map((result) => ({ ...result, failures: [] }));
+  return { type: 'preflighted', criteria };
+};
+
+export const judgeSpec = orWait(async (run) => {
+  const { task, scope, workshop } = await toolsOf(run);
+  const validators = task.setup.protocol.validators.filter(({ phase }) => phase === 'pre');
+  const start = await revision(scope.git, run.context.start ?? '');
+  const subject = {
+    phase: 'pre' as const,
+    spec: specOf(task),
+    ...start,
+    start: null,
+    beforePaying: () => holdBudget(run, task.setup),
+  };
+  return { type: 'spec.judged', results: await runValidators(scope, workshop, validators, subject) };
+});
+
+export const judge = orWait(async (run) => {
+  const { context, runtime } = run;
+  const { task, scope, workshop } = await toolsOf(run);
+  // A worktree that was made ready for a coder who is not needed after all.
+  if (scope.pool.ownedBy(run.id)?.stage === 'ready') scope.pool.release(run.id);
+  const { rootId } = runtime.engine.context('job', currentJob(context));
+  if (baseResults.rootId !== rootId) baseResults = { rootId, results: new Map() };
+
+  const start = context.work?.start ?? context.start ?? '';
+  const { commit, tree } = context.work ?? (await revision(scope.git, start));
+  const judgement = await judgeCommit({ ...scope, priority: scope.priority + JUDGING_FIRST }, workshop, {
+    ...{ task, start, commit, tree },
+    test: testCommandOf(task),
+    hookRejection: context.hookRejection,
+    baseResults: baseResults.results,
+    beforePaying: () => holdBudget(run, task.setup),
+  });
+  addToAttempt(run, { judgement });
+  const failed = [...judgement.gates, ...judgement.validators].filter(({ severity }) => severity !== 'pass');
+  scope.log(
+    failed.length === 0
+      ? ['all checks passed']
+      : failed.flatMap((each) => [
+          `${each.validator_id}: ${each.severity}`,
+          ...each.justification
+            .split('\n')
+            .slice(-12)
+            .map((line) => `  ${line}`),
+        ]),
+  );
+  return { type: 'judged', judgement };
+});

@@ -1,0 +1,84 @@
+import type { Member } from '../../../machines/train-types.js';
+import { findRevision, isAncestor, mergeBase, tipOf } from '../../git/commits.js';
+import type { FrozenPlan } from '../../store/frozen.js';
+import { FaultError } from '../../system/errors.js';
+import { fastForward } from '../../work/fast-forward.js';
+import type { Scope } from '../../work/scope.js';
+import type { Effect, Run } from '../runtime.js';
+import { scopeOf } from '../scopes.js';
+import { trainRules } from '../versions.js';
+
+export function planTools(run: Run<'plan'>): {
+  scope: Scope;
+  frozen: FrozenPlan;
+  base: string;
+  target: string;
+  blob: string;
+  jobId: string;
+} {
+  const { version, jobs } = run.context;
+  const jobId = jobs.at(-1);
+  if (!version || !jobId) throw new Error(`The plan ${run.id} has never run.`);
+  const frozen = run.runtime.engine.store.blob<FrozenPlan>(version.blob);
+  return { scope: scopeOf(run, jobId, frozen.setup), frozen, jobId, ...version };
+}
+
+/** A branch's tip on its way through a train, with its history. */
+export function branchMember(
+  { name, setup }: FrozenPlan,
+  blob: string,
+  jobId: string,
+  branch: string,
+  commit: string,
+): Member {
+  return {
+    kind: 'plan',
+    id: name,
+    jobId,
+    commit,
+    start: null,
+    branch,
+    base: setup.base,
+    blob,
+    rules: trainRules(setup),
+    passedTree: null,
+  };
+}
+
+/** Tasks count as done because the integration branch has their work. Without it, they would count for nothing. */
+async function refuseLostBranch(
+  { runtime, context }: Run<'plan'>,
+  scope: Scope,
+  target: string,
+  baseTip: string,
+): Promise<void> {
+  for (const { task, due } of context.nodes) {
+    const commit = task && !due && !task.landed ? runtime.engine.context('task', task.taskId).landing?.commit : null;
+    if (!commit || (await isAncestor(scope.git, commit, baseTip))) continue;
+    const remedy = `Restore it with \`git branch ${target} <commit>\`, or run the plan with --reset.`;
+    throw new FaultError(
+      'branch_missing',
+      `${target} held finished tasks of this plan and no longer exists. ${remedy}`,
+    );
+  }
+}
+
+export const open: Effect<'plan'> = async (run) => {
+  const { scope, frozen, base, target, blob, jobId } = planTools(run);
+  const { git } = scope;
+  const baseTip = (await tipOf(git, base)).commit;
+  const upToDate = { type: 'opened', update: null } as const;
+  if (target === base) return upToDate;
+
+  const tip = (await findRevision(git, `refs/heads/${target}`))?.commit;
+  if (!tip) {
+    await refuseLostBranch(run, scope, target, baseTip);
+    await git.run(['update-ref', `refs/heads/${target}`, baseTip, '']);
+    return upToDate;
+  }
+  const shared = await mergeBase(git, tip, baseTip);
+  if (shared === baseTip) return upToDate;
+  // A branch with nothing of its own just follows the base.
+  if (shared === tip && 'landed' in (await fastForward(scope, target, tip, baseTip))) return upToDate;
+  return { type: 'opened', update: branchMember(frozen, blob, jobId, base, baseTip) };
+};

@@ -1,0 +1,109 @@
+import { existsSync } from 'node:fs';
+import type { TaskContext, Work } from '../../../machines/task-types.js';
+import { archiveRefs, keptRefs, putAside, saveOnBranch } from '../../git/branches.js';
+import { findRevision, isAncestor, makeCommit, mergeTrees, replay, tipOf, type Revision } from '../../git/commits.js';
+import { commitOf, rebuild, revision, treeOf } from '../../work/capture.js';
+import { confinementOf } from '../../work/commands.js';
+import { snapshotCheckout } from '../../work/in-checkout.js';
+import { holdsWork } from '../../work/pool.js';
+import { once, type Scope } from '../../work/scope.js';
+import type { Captured } from '../../work/workshop.js';
+import type { Effect } from '../runtime.js';
+import { toolsOf, type TaskTools } from '../scopes.js';
+import { assignmentOf } from './attempts.js';
+
+interface Resumed {
+  start: string;
+  commit: Captured['commit'];
+  conflicts: string[];
+  fixedByHand: boolean;
+}
+
+/** The work as it is now: the branch's tip, with whatever has been edited in the kept worktree. */
+export async function latestWork(scope: Scope, { id, work }: TaskContext): Promise<Revision | null> {
+  const { git, pool } = scope;
+  const tip = work && (await findRevision(git, `refs/heads/${work.branch}`));
+  const worktree = pool.ownedBy(id);
+  if (!worktree?.commit || !holdsWork(worktree) || !existsSync(worktree.path)) return tip;
+  const tree = await treeOf(scope, worktree);
+  const kept = await revision(git, worktree.commit);
+  if (tree === kept.tree) return tip ?? (work && kept);
+  const edited = { tree, commit: await makeCommit(git, tree, [kept.commit], 'Edits in the kept worktree') };
+  if (!tip || tip.commit === kept.commit || tip.tree === tree) return edited;
+  const both = await mergeTrees(git, tip.commit, edited.commit);
+  return { tree: both.tree, commit: await makeCommit(git, both.tree, [tip.commit, edited.commit], 'Edits by hand') };
+}
+
+/** Puts a commit, or the lack of one, on the task's branch. */
+export async function saveWork(
+  scope: Scope,
+  { id, work }: TaskContext,
+  commit: Captured['commit'],
+): Promise<Work | null> {
+  if (commit) return { ...commit, branch: await saveOnBranch(scope.git, id, work?.branch ?? null, commit.commit) };
+  if (work) await putAside(scope.git, id, work.branch, keptRefs(id));
+  return null;
+}
+
+async function resume({ scope, task }: TaskTools, context: TaskContext): Promise<Resumed> {
+  const { git } = scope;
+  const { work, intent, version } = context;
+  const tip = await tipOf(git, version.target);
+  const nothing = { start: tip.commit, commit: null, conflicts: [], fixedByHand: false };
+  const latest = await latestWork(scope, context);
+  if (context.freshStart) {
+    if (latest) await git.run(['update-ref', `${archiveRefs(context.id)}/${latest.commit}`, latest.commit]);
+    return nothing;
+  }
+
+  const mergedByHand = work !== null && (await isAncestor(git, (latest ?? work).commit, tip.commit));
+  if (work && intent === 'deliver' && (mergedByHand || latest?.tree === work.tree))
+    return { ...nothing, start: work.start, commit: work };
+  if (!latest || mergedByHand) return nothing;
+
+  const before = await revision(git, work?.start ?? context.start ?? tip.commit);
+  const { start, tree } = await rebuild(git, latest.tree, latest.commit, before, version.target);
+  const moved =
+    start.commit === tip.commit
+      ? { tree, conflicts: [] }
+      : await replay(git, start.commit, await makeCommit(git, tree, [start.commit], 'work'), tip);
+  const commit = await commitOf(scope, assignmentOf(context, task), tip, moved.tree);
+  return {
+    start: tip.commit,
+    commit,
+    conflicts: moved.conflicts,
+    fixedByHand: work !== null && latest.tree !== work.tree,
+  };
+}
+
+/** Without isolation the work stays in the user's checkout, and its start is the checkout as it was found. */
+async function resumeInCheckout({ scope, task, workshop }: TaskTools, context: TaskContext): Promise<Resumed> {
+  const start = (context.freshStart ? null : context.start) ?? (await snapshotCheckout(scope)).commit;
+  const captured = await workshop.capture(scope, { ...assignmentOf(context, task), start }, false);
+  const commit = captured?.commit ?? null;
+  return { start, commit, conflicts: [], fixedByHand: context.work !== null && commit?.tree !== context.work.tree };
+}
+
+export const prepare: Effect<'task'> = async (run) => {
+  const { context, id } = run;
+  const tools = await toolsOf(run);
+  const { scope, task, workshop } = tools;
+  confinementOf(scope);
+  const compute = (): Promise<Resumed> => (task.isolated ? resume : resumeInCheckout)(tools, context);
+  const { commit, ...resumed } = await (context.start ? once(scope, 'resumed', compute) : compute());
+
+  if (context.freshStart) await putAside(scope.git, id, context.work?.branch ?? null, archiveRefs(id));
+  const unchanged = commit !== null && commit.commit === context.work?.commit && context.intent === 'deliver';
+  const work = unchanged
+    ? context.work
+    : await saveWork(scope, context.freshStart ? { ...context, work: null } : context, commit);
+  const held = scope.pool.ownedBy(id);
+  if (held && holdsWork(held)) scope.pool.release(id);
+
+  if (context.intent === 'code') {
+    // A key that needs a prompt should be found out before the coder is paid.
+    if (scope.setup.signCommits) await makeCommit(scope.git, `${resumed.start}^{tree}`, [], 'Signing test', true);
+    await workshop.prepare(scope, assignmentOf({ ...context, ...resumed, work }, task));
+  }
+  return { type: 'prepared', ...resumed, work };
+};

@@ -1,0 +1,62 @@
+import { stateName } from '../../../machines/step.js';
+import { ABANDONED_REFS, listRefs, updateRefs } from '../../git/branches.js';
+import { Git } from '../../git/git.js';
+import { Refusal } from '../../system/errors.js';
+import { earlierAnswer, keepAnswer } from '../jobs.js';
+import type { Caller, RequestName } from '../requests.js';
+import type { Runtime } from '../runtime.js';
+import { existing, type Handler } from './handler.js';
+import { landPlan, recordAccount, runPlan } from './plans.js';
+import { abandon, authorize, landTask, propose, retry, runTask } from './tasks.js';
+
+const cancel: Handler<'cancel'> =
+  (runtime, { jobId }) =>
+  () => {
+    const status = stateName(existing(runtime, 'job', jobId).document.snapshot.value);
+    if (runtime.engine.send('job', jobId, { type: 'cancel' }) || status === 'cancelled') return null;
+    throw new Refusal(
+      'job_ended',
+      `${jobId} has already ended as ${status}.`,
+      `See \`signalbox job status ${jobId}\`.`,
+    );
+  };
+
+const prune: Handler<'prune'> = async ({ pool, commonDir }) => {
+  const git = new Git(commonDir, { PATH: process.env.PATH, HOME: process.env.HOME, GIT_DIR: commonDir });
+  const refs = (await listRefs(git, [ABANDONED_REFS])).map(({ ref }) => ref);
+  await updateRefs(
+    git,
+    refs.map((ref) => `delete ${ref}`),
+  );
+  const worktrees = await pool.prune();
+  return () => ({ worktrees, refs });
+};
+
+const handlers: { [Name in Exclude<RequestName, 'retire'>]: Handler<Name> } = {
+  run_task: runTask,
+  retry,
+  land_task: landTask,
+  run_plan: runPlan,
+  land_plan: landPlan,
+  authorize,
+  propose,
+  cancel,
+  abandon,
+  record_account: recordAccount,
+  prune,
+};
+
+/** Answers only once the result is stored. */
+export async function handle(
+  runtime: Runtime,
+  name: keyof typeof handlers,
+  body: { caller?: Caller },
+): Promise<unknown> {
+  const { caller } = body;
+  const change = await (handlers[name] as Handler<RequestName>)(runtime, body as never);
+  const earlier = caller ? earlierAnswer(runtime, name, caller) : null;
+  const answer = earlier ?? change();
+  if (caller && !earlier) keepAnswer(runtime, name, caller, answer);
+  runtime.engine.flush();
+  return answer;
+}

@@ -1,0 +1,139 @@
+import type { JobContext } from '../../../machines/job.js';
+import { newPlan } from '../../../machines/plan-types.js';
+import { freeBranchName } from '../../git/branches.js';
+import { findRevision, tasksBetween } from '../../git/commits.js';
+import type { Git } from '../../git/git.js';
+import type { FrozenPlan } from '../../store/frozen.js';
+import { digest } from '../../system/digest.js';
+import { Refusal } from '../../system/errors.js';
+import { shellQuote } from '../../system/text.js';
+import { branchMember } from '../effects/open-plan.js';
+import { originOf, startJob } from '../jobs.js';
+import type { Caller } from '../requests.js';
+import type { Runtime } from '../runtime.js';
+import { jobGit } from '../scopes.js';
+import { outlineOf } from '../versions.js';
+import { existing, type Handler } from './handler.js';
+
+const callerGit = (runtime: Runtime, caller: Caller): Git => jobGit(runtime, originOf(runtime, caller).environment);
+
+function planRunning(name: string, jobId: string | undefined): Refusal {
+  const hint = `Wait for it with \`signalbox job wait ${jobId}\`, or cancel it, then run this again.`;
+  return new Refusal('plan_running', `The plan ${name} is already running.`, hint, { plan: name });
+}
+
+/** A free name for the integration branch of a plan or a queue. */
+export function integrationBranch(git: Git, kind: 'plan' | 'queue', name: string): Promise<string> {
+  return freeBranchName(git, `signalbox/${kind}/${name.replace(/[^\p{L}\p{N}_.-]+|\.{2,}|\.(lock)?$/gu, '-')}`);
+}
+
+export interface PlanRun {
+  frozen: FrozenPlan;
+  target: string;
+  reset: boolean;
+  caller?: Caller;
+  parent?: JobContext;
+}
+
+/** Runs or resumes a plan and returns its job. Asking for the run that is under way gets that run's job. */
+export function startPlan(runtime: Runtime, { frozen, target, reset, caller, parent }: PlanRun): string {
+  const { engine } = runtime;
+  const { name, path, plan, setup } = frozen;
+  const known = engine.find('plan', name);
+  const { jobs = [], version: last = null, nodes = [] } = known?.document.snapshot.context ?? {};
+  const lastJob = jobs.at(-1);
+  if (known && !known.traits.resting) {
+    if (lastJob && !reset && !parent && last?.blob === digest(frozen)) return lastJob;
+    throw planRunning(name, lastJob);
+  }
+  const stranded = nodes.some(
+    ({ task }) => task?.status === 'completed' && (!task.landed || last?.base !== setup.base),
+  );
+  if (last && !reset && stranded && (last.target !== target || last.base !== setup.base)) {
+    const hint = `Keep its base and delivery, land it first with \`signalbox land ${shellQuote(name)}\`, or start over with --reset.`;
+    throw new Refusal(
+      'target_changed',
+      `The plan's finished tasks are on ${last.target}, and this run would build on ${target}.`,
+      hint,
+      { plan: name },
+    );
+  }
+
+  if (!known) engine.create('plan', name, newPlan(name));
+  const title = plan.title || name;
+  const { delivery, limits } = setup.protocol;
+  const version = {
+    blob: engine.store.putBlob(frozen),
+    title,
+    path,
+    base: setup.base,
+    target,
+    delivery,
+    concurrency: limits.concurrency,
+  };
+  const jobId = startJob(runtime, { kind: 'plan', subject: name, title, caller, parent, resumes: lastJob });
+  if (lastJob) runtime.logins.forget();
+  engine.send('plan', name, { type: 'run', jobId, version, outline: outlineOf(frozen), reset });
+  return jobId;
+}
+
+export const runPlan: Handler<'run_plan'> = async (runtime, { caller, plan: frozen, reset }) => {
+  const { base, protocol } = frozen.setup;
+  const fresh =
+    protocol.delivery === 'merge' ? null : await integrationBranch(callerGit(runtime, caller), 'plan', frozen.name);
+  return () => {
+    const last = runtime.engine.find('plan', frozen.name)?.document.snapshot.context.version;
+    const target =
+      fresh === null ? base : last && last.target !== last.base && last.base === base ? last.target : fresh;
+    return { jobId: startPlan(runtime, { frozen, target, reset, caller }) };
+  };
+};
+
+export const landPlan: Handler<'land_plan'> = async (runtime, { caller, plan: frozen }) => {
+  const { engine } = runtime;
+  const { name } = frozen;
+  const { version } = existing(runtime, 'plan', name).document.snapshot.context;
+  const git = callerGit(runtime, caller);
+  const tip =
+    version && version.target !== version.base ? await findRevision(git, `refs/heads/${version.target}`) : null;
+  if (!version || !tip) {
+    throw new Refusal(
+      'nothing_to_land',
+      `The plan ${name} has no integration branch.`,
+      `Run it with \`signalbox run --plan ${shellQuote(name)}\`.`,
+      { plan: name },
+    );
+  }
+  const tasks = await tasksBetween(git, `refs/heads/${version.base}`, tip.commit);
+
+  return () => {
+    const unsigned = tasks.find((id) => engine.find('task', id)?.document.snapshot.context.pendingReview.length);
+    if (unsigned) {
+      const message = `${unsigned} is unchecked or has a manual criterion, so a person must sign it before it reaches ${version.base}.`;
+      throw new Refusal(
+        'awaiting_authorization',
+        message,
+        `Run \`signalbox authorize ${unsigned}\`; \`signalbox authorize\` lists all that wait.`,
+        { task: unsigned },
+      );
+    }
+    const plan = existing(runtime, 'plan', name);
+    const lastJob = plan.document.snapshot.context.jobs.at(-1);
+    if (!plan.traits.resting) throw planRunning(name, lastJob);
+    const jobId = startJob(runtime, { kind: 'plan', subject: name, title: version.title, caller, resumes: lastJob });
+    const member = {
+      ...branchMember(frozen, engine.store.putBlob(frozen), jobId, version.target, tip.commit),
+      base: version.base,
+    };
+    engine.send('plan', name, { type: 'land', jobId, member, tasks });
+    return { jobId };
+  };
+};
+
+export const recordAccount: Handler<'record_account'> =
+  (runtime, { plan, account }) =>
+  () => {
+    if (!runtime.engine.find('plan', plan)) runtime.engine.create('plan', plan, newPlan(plan));
+    runtime.engine.send('plan', plan, { type: 'account', account });
+    return null;
+  };

@@ -1,0 +1,124 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Kind } from '../../machines/messages.js';
+import { stateName } from '../../machines/step.js';
+import type { Fault } from '../../machines/vocabulary.js';
+import { runFolder } from '../store/paths.js';
+import { clearChildren } from '../system/children/child.js';
+import { codeOf, FaultError, messageOf, Refusal } from '../system/errors.js';
+import { listFolder } from '../system/files.js';
+import { createRedactor } from '../system/redact.js';
+import { effects } from './effects/index.js';
+import type { Actor } from './engine.js';
+import type { Effect, Run, Runtime } from './runtime.js';
+
+interface Running {
+  step: number;
+  controller: AbortController;
+  run: Run<Kind>;
+  ended: Promise<void>;
+}
+
+const SHORTAGES = new Set(['ENOSPC', 'EDQUOT', 'EMFILE', 'ENFILE', 'ENOMEM', 'EROFS', 'EACCES']);
+
+export function faultOf(error: unknown): Fault {
+  const redact = createRedactor([]);
+  const hint = redact(messageOf(error));
+  if (error instanceof FaultError) return { type: error.type, reason: error.reason, hint };
+  if (error instanceof Refusal) return { type: 'environment_error', reason: error.code, hint: `${hint} ${error.hint}` };
+  if (SHORTAGES.has(codeOf(error) ?? '')) {
+    return {
+      type: 'environment_error',
+      reason: codeOf(error) === 'ENOSPC' ? 'disk_full' : 'system_error',
+      hint: `${hint}. Repair that, then retry.`,
+    };
+  }
+  const stack = redact((error as Error).stack ?? hint);
+  return {
+    type: 'internal_error',
+    reason: 'internal_error',
+    hint: `This is a bug in Signalbox: ${hint}. Please report it, and retry.`,
+    stack,
+  };
+}
+
+/** Keeps exactly the effect of its present state running for each actor. */
+export class Runner {
+  private readonly running = new Map<string, Running>();
+  private unfinished = 0;
+
+  constructor(private readonly runtime: Runtime) {}
+
+  get isIdle(): boolean {
+    return this.unfinished === 0;
+  }
+
+  /** Call it once an actor's step is durable. */
+  follow(actor: Actor): void {
+    const key = `${actor.kind}.${actor.id}`;
+    const { step, snapshot } = actor.document;
+    const before = this.running.get(key);
+    if (before?.step === step || (!before && actor.settled)) return;
+    before?.controller.abort();
+
+    const controller = new AbortController();
+    const dir = join(runFolder(this.runtime.stateDir, actor.kind, actor.id), String(step));
+    const state = stateName(snapshot.value);
+    const run = {
+      runtime: this.runtime,
+      id: actor.id,
+      state,
+      context: snapshot.context,
+      dir,
+      signal: controller.signal,
+      usage: [],
+      afterwards: [],
+    };
+    this.unfinished++;
+    const ended = this.perform(actor, run, before)
+      .catch((error: unknown) => console.error(`signalbox: ${key}: ${(error as Error).stack}`))
+      .finally(() => {
+        this.unfinished--;
+        if (actor.traits.resting && actor.document.step === step) this.running.delete(key);
+      });
+    this.running.set(key, { step, controller, run, ended });
+  }
+
+  private async perform(actor: Actor, run: Run<Kind>, before: Running | undefined): Promise<void> {
+    const { kind, id, traits } = actor;
+    const { step } = actor.document;
+    const { engine, coders } = this.runtime;
+    const folder = runFolder(this.runtime.stateDir, kind, id);
+    await before?.ended;
+    const effect = traits.effect === null ? null : (effects[kind] as Record<string, Effect<Kind>>)[traits.effect];
+    let event: Awaited<ReturnType<Effect<Kind>>> = null;
+    try {
+      for (const action of before?.run.afterwards ?? []) action();
+      if (kind !== 'job') await this.clear(folder, String(step));
+      if (kind === 'task' && !traits.slot) coders.release(id);
+      if (effect && !run.signal.aborted) event = await effect(run);
+    } catch (error) {
+      event = { type: 'fault', fault: faultOf(error) };
+    }
+
+    for (const usage of run.usage) engine.send('task', id, { type: 'spent', usage });
+    // A result for a state that has been left is stale.
+    if (actor.document.step !== step) return;
+    if (event && !engine.send(kind, id, event))
+      console.error(`signalbox: ${id} in ${run.state} ignored ${JSON.stringify(event)}`);
+    if (actor.document.step !== step) return;
+    if (traits.resting && kind !== 'job') {
+      await this.clear(folder, null);
+      rmSync(folder, { recursive: true, force: true });
+    }
+    if (actor.document.step === step) engine.settle(actor);
+  }
+
+  /** Ends the children of earlier steps, and frees what they held. */
+  private async clear(folder: string, keep: string | null): Promise<void> {
+    for (const name of listFolder(folder).filter((each) => each !== keep)) {
+      await clearChildren(join(folder, name));
+      this.runtime.pool.releaseUnder(join(folder, name));
+    }
+  }
+}

@@ -1,0 +1,106 @@
+import type { JobContext } from '../../machines/job.js';
+import type { Kind } from '../../machines/messages.js';
+import { currentJob } from '../../machines/task-types.js';
+import { Git } from '../git/git.js';
+import type { FrozenTask, Setup } from '../store/frozen.js';
+import { jobLogPath } from '../store/paths.js';
+import { NON_INTERACTIVE, type FrozenEnv } from '../system/environment.js';
+import { FaultError } from '../system/errors.js';
+import type { Env } from '../system/home.js';
+import { appendLog } from '../system/log-file.js';
+import { createRedactor } from '../system/redact.js';
+import { checkoutWorkshop } from '../work/in-checkout.js';
+import { localWorkshop } from '../work/local.js';
+import type { Scope } from '../work/scope.js';
+import type { Workshop } from '../work/workshop.js';
+import { supervisorProgram } from './presence.js';
+import type { Run, Runtime } from './runtime.js';
+
+/** A job, its parent, and so on up. */
+export function lineage({ engine }: Runtime, jobId: string): JobContext[] {
+  const jobs: JobContext[] = [];
+  for (let id: string | null = jobId; id; id = jobs.at(-1)?.parentId ?? null) jobs.push(engine.context('job', id));
+  return jobs;
+}
+
+/** The submitter's whole environment; after a crash, that of whoever restarted the supervisor. */
+export function privateEnv(runtime: Runtime, jobs: JobContext[]): Env {
+  return jobs.map(({ id }) => runtime.environments.get(id)).find(Boolean) ?? process.env;
+}
+
+export function jobGit({ engine, commonDir }: Runtime, environment: string): Git {
+  return new Git(commonDir, {
+    ...engine.store.blob<FrozenEnv>(environment).values,
+    ...NON_INTERACTIVE,
+    GIT_DIR: commonDir,
+  });
+}
+
+export function scopeOf(
+  run: Run<Kind>,
+  jobId: string,
+  setup: Setup,
+  extra: Partial<Scope> & { label?: string } = {},
+): Scope {
+  const { runtime, dir, signal } = run;
+  const { engine, commonDir, stateDir, pool, checks } = runtime;
+  const jobs = lineage(runtime, jobId);
+  const { environment } = engine.context('job', jobId).origin;
+  const { values, secrets } = engine.store.blob<FrozenEnv>(environment);
+  const whole = privateEnv(runtime, jobs);
+  const secretValue = (name: string): [string, string] => {
+    const value = whole[name];
+    if (value !== undefined) return [name, value];
+    throw new FaultError(
+      'secret_missing',
+      `The supervisor was restarted without ${name}, whose value is never stored. Retry from a shell that has it.`,
+    );
+  };
+  const redactor = (): ((text: string) => string) =>
+    createRedactor([...secrets, ...setup.protocol.env].flatMap((name) => whole[name] ?? []));
+  const { label, ...overrides } = extra;
+  return {
+    ...{ dir, signal, setup, pool, checks, redactor },
+    repository: { root: setup.root, commonDir, stateDir },
+    git: jobGit(runtime, environment),
+    priority: 0,
+    wake: { program: supervisorProgram(), commonDir },
+    env(agent) {
+      const passed = secrets.filter((name) => setup.protocol.env.includes(name) || agent?.ownsVariable(name));
+      return { ...values, ...NON_INTERACTIVE, ...Object.fromEntries(passed.map(secretValue)) };
+    },
+    log(lines) {
+      const labelled = label ? lines.map((line) => `[${label}] ${line}`) : lines;
+      for (const { id } of jobs) appendLog(jobLogPath(stateDir, id), id === jobId ? lines : labelled);
+    },
+    note: () => undefined,
+    spend: (usage) => void run.usage.push(usage),
+    ...overrides,
+  };
+}
+
+export function workshopFor(setup: Setup, isolated = true): Promise<Workshop> {
+  void setup;
+  return Promise.resolve(isolated ? localWorkshop : checkoutWorkshop);
+}
+
+export interface TaskTools {
+  task: FrozenTask;
+  scope: Scope;
+  workshop: Workshop;
+}
+
+export async function toolsOf(run: Run<'task'>): Promise<TaskTools> {
+  const { engine } = run.runtime;
+  const task = engine.store.blob<FrozenTask>(run.context.version.blob);
+  const note = (text: string): void => {
+    if (!engine.context('task', run.id).notes.includes(text))
+      engine.send('task', run.id, { type: 'noted', note: text });
+  };
+  const scope = scopeOf(run, currentJob(run.context), task.setup, {
+    label: task.plan?.task,
+    priority: run.context.plan?.rank ?? 1,
+    note,
+  });
+  return { task, scope, workshop: await workshopFor(task.setup, task.isolated) };
+}

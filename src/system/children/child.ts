@@ -1,0 +1,162 @@
+import { spawn } from 'node:child_process';
+import { existsSync, mkdirSync, rmSync, statSync, watch, writeFileSync, type FSWatcher } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { FaultError } from '../errors.js';
+import { listFolder, readText } from '../files.js';
+import type { Env } from '../home.js';
+import { isAlive } from '../process-identity.js';
+import { endChild, groupLives, readClaim } from './group.js';
+import { OutputFile } from './output.js';
+import { WRAPPER } from './wrapper.js';
+
+export type Stream = 'stdout' | 'stderr';
+
+export interface Command {
+  argv: string[];
+  cwd: string;
+  env: Env;
+  input?: string;
+}
+
+export interface ChildSpec {
+  /** The child's key: one folder, at most one launch. */
+  dir: string;
+  /** Not called when the child already runs or has ended. */
+  command: () => Command;
+  timeoutMs: number;
+  silenceMs?: number;
+  /** Keeps stderr apart from stdout. */
+  twoStreams?: boolean;
+  /** It must not be cut off half-way, even when its wrapper is. */
+  delicate?: boolean;
+  /** How a child that ends alone starts a supervisor. */
+  wake: { program: string; commonDir: string } | null;
+  signal: AbortSignal;
+  onOutput: (stream: Stream, lines: string) => void;
+  /** Asked about once a second; a reason stops the child. */
+  stopReason?: (silentMs: number) => string | null;
+}
+
+export interface ChildExit {
+  /** 128 plus the number for a signal. Null when it was stopped or lost. */
+  code: number | null;
+  /** `deadline`, `silence`, `cancelled`, `lost` (it vanished without a status), or the caller's own reason. */
+  stopped: string | null;
+  durationMs: number;
+}
+
+const LOOK_MS = 1000;
+const FIRST_LOOK_MS = 100;
+/** The wrapper holds the deadline too, a little later, for when no supervisor does. */
+const WRAPPER_SLACK_S = 5;
+
+export const wasLaunched = (dir: string): boolean => existsSync(join(dir, 'claim'));
+const modified = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+function launch(spec: ChildSpec, onEnd: (error?: Error) => void): void {
+  const { argv, cwd, env, input = '' } = spec.command();
+  const { dir, wake } = spec;
+  mkdirSync(dir, { recursive: true, mode: 0o700 });
+  // A wrapper that a dead supervisor started may be reading it already.
+  if (readText(join(dir, 'stdin')) !== input) writeFileSync(join(dir, 'stdin'), input);
+  const seconds = String(Math.ceil(spec.timeoutMs / 1000) + WRAPPER_SLACK_S);
+  const settings = [
+    dir,
+    seconds,
+    process.execPath,
+    wake?.program ?? '',
+    wake?.commonDir ?? '',
+    spec.twoStreams ? 'stderr' : 'stdout',
+  ];
+  spawn('/bin/sh', ['-c', WRAPPER, 'signalbox-child', ...settings, ...argv], {
+    cwd,
+    env: { ...env, PWD: cwd, SIGNALBOX_CHILD: dir, SIGNALBOX_PARENT: String(process.pid) },
+    detached: true,
+    stdio: 'ignore',
+  })
+    .on('exit', () => onEnd())
+    .on('error', onEnd);
+}
+
+/** Starts a detached child, or re-attaches to the one under this key, and follows it to its end. */
+export async function runChild(spec: ChildSpec): Promise<ChildExit> {
+  const { dir, signal } = spec;
+  const file = (name: string): string => join(dir, name);
+  const streams: Stream[] = spec.twoStreams ? ['stdout', 'stderr'] : ['stdout'];
+  const outputs = streams.map((stream) => ({ stream, file: new OutputFile(file(stream)) }));
+  const drain = (final: boolean): void => {
+    for (const output of outputs) {
+      const lines = output.file.next(final);
+      if (lines !== null) spec.onOutput(output.stream, lines);
+    }
+  };
+
+  signal.throwIfAborted();
+  const own = { running: !wasLaunched(dir), error: undefined as Error | undefined };
+  let wakeUp = (): void => undefined;
+  const poke = (): void => wakeUp();
+  if (own.running) launch(spec, (error) => (Object.assign(own, { running: false, error }), poke()));
+
+  const since = Date.now();
+  let watcher: FSWatcher | undefined;
+  let lastLook = 0;
+  const pause = async (ms: number): Promise<void> => {
+    let timer: NodeJS.Timeout | undefined;
+    await new Promise<void>((resolve) => (timer = setTimeout((wakeUp = resolve), ms)));
+    clearTimeout(timer);
+    // Output that never lets up is read in portions.
+    if (Date.now() - lastLook < 50 && !existsSync(file('exit'))) await sleep(20);
+  };
+  const stopReason = (): string | null => {
+    const now = Date.now();
+    const started = modified(file('claim')) || since;
+    const silentMs = now - Math.max(started, ...streams.map((stream) => modified(file(stream))));
+    if (signal.aborted) return 'cancelled';
+    if (now - started >= spec.timeoutMs) return 'deadline';
+    return silentMs >= (spec.silenceMs ?? Infinity) ? 'silence' : (spec.stopReason?.(silentMs) ?? null);
+  };
+  const lives = (): boolean => {
+    if (own.running) return true;
+    const wrapper = readClaim(dir);
+    // A claim is written in two steps, and whoever made it may be between them.
+    if (!wrapper) return Date.now() - modified(file('claim')) < LOOK_MS;
+    return isAlive(wrapper) || (spec.delicate === true && groupLives(wrapper));
+  };
+
+  signal.addEventListener('abort', poke);
+  try {
+    if (own.running) await pause(FIRST_LOOK_MS);
+    while (!readText(file('exit')) && lives()) {
+      watcher ??= watch(dir, poke).on('error', poke);
+      lastLook = Date.now();
+      drain(false);
+      const reason = readClaim(dir) && (readText(file('stopped'))?.trim() || stopReason());
+      if (reason) {
+        writeFileSync(file('stopped'), reason);
+        break;
+      }
+      await pause(Math.min(LOOK_MS, spec.timeoutMs / 4, (spec.silenceMs ?? Infinity) / 4));
+    }
+  } finally {
+    watcher?.close();
+    signal.removeEventListener('abort', poke);
+    await endChild(dir);
+  }
+  if (own.error) throw new FaultError('spawn_failed', `A command could not be started: ${own.error.message}`);
+  drain(true);
+
+  const status = readText(file('exit'))?.trim();
+  const stopped = readText(file('stopped'))?.trim() || (status ? null : 'lost');
+  const durationMs = Math.max(
+    0,
+    Math.round((modified(file('exit')) || Date.now()) - (modified(file('claim')) || since)),
+  );
+  return { code: stopped ? null : Number(status), stopped, durationMs };
+}
+
+/** Ends every child under a folder and forgets it. */
+export async function clearChildren(folder: string): Promise<void> {
+  await Promise.all(listFolder(folder).map((name) => endChild(join(folder, name))));
+  rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+}

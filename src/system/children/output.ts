@@ -1,0 +1,37 @@
+import { truncateSync } from 'node:fs';
+import { sizeOf } from '../files.js';
+import { readRange } from '../log-file.js';
+
+/** Of output that comes faster than it can be read, only the end is. This is also the longest line. */
+const MOST_READ_BYTES = 4 * 1024 * 1024;
+const MOST_FILE_BYTES = 32 * 1024 * 1024;
+const NEWLINE = 10;
+
+/** Follows a file that a child appends to, in bounded memory and disk space. */
+export class OutputFile {
+  private offset = 0;
+  private partial: Buffer = Buffer.alloc(0);
+
+  constructor(private readonly path: string) {}
+
+  /** The new whole lines, so that a secret written in two parts is still seen as one. Null if there are none. */
+  next(final: boolean): string | null {
+    const size = sizeOf(this.path);
+    const from = Math.max(this.offset, size - MOST_READ_BYTES + this.partial.length);
+    const fresh = from < size ? readRange(this.path, from, size) : Buffer.alloc(0);
+    const skipped = from - this.offset;
+    this.offset = size;
+    if (size > MOST_FILE_BYTES) {
+      truncateSync(this.path);
+      this.offset = 0;
+    }
+
+    // A line with a piece missing is dropped whole: it might hold half a secret.
+    const lineStart = fresh.indexOf(NEWLINE) + 1 || fresh.length;
+    const note = `[${skipped + lineStart + this.partial.length} bytes of output left out]\n`;
+    const bytes = Buffer.concat(skipped > 0 ? [Buffer.from(note), fresh.subarray(lineStart)] : [this.partial, fresh]);
+    const end = final ? bytes.length : bytes.lastIndexOf(NEWLINE) + 1;
+    this.partial = Buffer.from(bytes.subarray(end));
+    return end === 0 ? null : bytes.toString('utf8', 0, bytes[end - 1] === NEWLINE ? end - 1 : end);
+  }
+}

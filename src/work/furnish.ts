@@ -1,0 +1,136 @@
+import { once as nextEvent } from 'node:events';
+import { cpSync, existsSync, lstatSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer, type AddressInfo } from 'node:net';
+import { basename, dirname, join } from 'node:path';
+import { failureExcerpt } from '../checks/failure.js';
+import { pathMatcher } from '../checks/guards/globs.js';
+import { digest } from '../system/digest.js';
+import { FaultError } from '../system/errors.js';
+import { listFolder, readText, unlessMissing } from '../system/files.js';
+import { isInside, realPath } from '../system/real-path.js';
+import { checkOut, gitIn } from './checkout.js';
+import { howItEnded, runCommand, shell, untrusted, type Place } from './commands.js';
+import { scratchOf, type Worktree } from './pool.js';
+import type { Scope } from './scope.js';
+
+export function placeOf(worktree: Worktree): Place {
+  return { path: worktree.path, gitDir: worktree.gitDir ?? '', scratch: scratchOf(worktree), port: worktree.port };
+}
+
+export async function freePort(taken: number[]): Promise<number> {
+  const server = createServer().listen(0, '127.0.0.1');
+  await nextEvent(server, 'listening');
+  const { port } = server.address() as AddressInfo;
+  server.close();
+  return taken.includes(port) ? freePort(taken) : port;
+}
+
+function stampOf(worktree: Worktree, file: string): string {
+  const stat = unlessMissing(() => lstatSync(join(worktree.path, file)));
+  return stat ? `${stat.size} ${stat.mtimeMs}` : '';
+}
+
+function readManifest(scope: Scope, worktree: Worktree): Map<string, string> {
+  const text = worktree.prepared ? readText(scope.pool.manifestOf(worktree)) : null;
+  return new Map(JSON.parse(text || '[]') as [string, string][]);
+}
+
+/** The files that `prepare` made and nobody has changed since. They are not the coder's work. */
+export function untouchedProducts(scope: Scope, worktree: Worktree): string[] {
+  return [...readManifest(scope, worktree)].flatMap(([file, stamp]) => (stampOf(worktree, file) === stamp ? file : []));
+}
+
+const untracked = (scope: Scope, worktree: Worktree): Promise<string[]> =>
+  gitIn(scope, worktree).list(['ls-files', '-z', '--others']);
+
+/** Null when `prepare` names no inputs, and so runs for every tree. */
+async function inputsDigest(scope: Scope, worktree: Worktree): Promise<string | null> {
+  const { prepare, copy } = scope.setup.protocol;
+  if (!prepare || prepare.inputs.length === 0) return null;
+  const isInput = pathMatcher(prepare.inputs);
+  const tracked = await gitIn(scope, worktree).list(['ls-files', '-z', '--stage']);
+  const copied = copy.filter((file) => isInput(file)).map((file) => readText(join(scope.setup.root, file)));
+  return digest([prepare, tracked.filter((entry) => isInput(entry.slice(entry.indexOf('\t') + 1))), copied]);
+}
+
+/** Removes all untracked files but those that `prepare` made. If its inputs or its products have changed, those go too. */
+async function sweep(scope: Scope, worktree: Worktree): Promise<void> {
+  if (worktree.prepared && worktree.prepared === (await inputsDigest(scope, worktree))) {
+    const products = readManifest(scope, worktree);
+    const present = await untracked(scope, worktree);
+    const intact = new Set(
+      present.filter((file) => products.has(file) && products.get(file) === stampOf(worktree, file)),
+    );
+    if (intact.size === products.size) {
+      for (const file of present) if (!intact.has(file)) removeWithEmptyParents(worktree.path, file);
+      return;
+    }
+  }
+  worktree.prepared = null;
+  await gitIn(scope, worktree).run(['clean', '-ffdxq']);
+}
+
+function removeWithEmptyParents(root: string, file: string): void {
+  rmSync(join(root, file), { recursive: true, force: true });
+  const parent = dirname(file);
+  if (parent !== '.' && listFolder(join(root, parent)).length === 0) removeWithEmptyParents(root, parent);
+}
+
+function copyFiles({ setup }: Scope, worktree: Worktree): void {
+  for (const file of setup.protocol.copy) {
+    const [from, to] = [join(setup.root, file), join(worktree.path, file)];
+    // A link in the commit must not lead the copy out of the worktree.
+    if (!existsSync(from) || !isInside(realPath(worktree.path), realPath(dirname(to)))) continue;
+    rmSync(to, { recursive: true, force: true });
+    cpSync(from, to, { recursive: true, dereference: true });
+  }
+}
+
+async function prepare(scope: Scope, worktree: Worktree, command: string): Promise<void> {
+  const { limits, copy } = scope.setup.protocol;
+  const name = `prepare-${basename(worktree.owner ?? '')}`;
+  scope.log([`prepare: ${command}`]);
+  const holder = join(scope.dir, name);
+  // A check already holds a slot.
+  if (worktree.purpose === 'coder')
+    await scope.checks.acquire(holder, { limit: limits.checks, priority: scope.priority }, scope.signal);
+  const result = await runCommand(scope, name, () =>
+    untrusted(scope, placeOf(worktree), shell(command), scope.env()),
+  ).finally(() => scope.checks.release(holder));
+  // What it changed in tracked files is neither the commit's nor the coder's.
+  await checkOut(scope, worktree, worktree.commit ?? '');
+  if (result.code !== 0) {
+    throw new FaultError(
+      'prepare_failed',
+      `\`${command}\` ${howItEnded(result)}. Repair it, then retry.\n${failureExcerpt(result.output, 3000)}`,
+    );
+  }
+  const isCopy = (file: string): boolean => copy.some((path) => isInside(join('/', path), join('/', file)));
+  const products = (await untracked(scope, worktree)).filter((file) => !isCopy(file));
+  writeFileSync(
+    scope.pool.manifestOf(worktree),
+    JSON.stringify(products.map((file) => [file, stampOf(worktree, file)])),
+  );
+  worktree.prepared = (await inputsDigest(scope, worktree)) ?? 'always';
+}
+
+/** Leaves a worktree holding only this commit, the `copy` files and what `prepare` made. It picks up where a crash left it. */
+export async function furnish(scope: Scope, worktree: Worktree, commit: string): Promise<void> {
+  const { pool, setup } = scope;
+  if (
+    worktree.stage === 'unset' ||
+    worktree.stage === 'kept' ||
+    worktree.commit !== commit ||
+    !existsSync(worktree.path)
+  ) {
+    await checkOut(scope, worktree, commit);
+    await sweep(scope, worktree);
+    copyFiles(scope, worktree);
+    rmSync(scratchOf(worktree), { recursive: true, force: true });
+    const stage = setup.protocol.prepare && !worktree.prepared ? 'checked_out' : 'ready';
+    pool.update(worktree, { commit, stage, port: await freePort(pool.portsInUse()) });
+  }
+  if (worktree.stage !== 'checked_out') return;
+  if (setup.protocol.prepare) await prepare(scope, worktree, setup.protocol.prepare.command);
+  pool.update(worktree, { stage: 'ready' });
+}

@@ -1,0 +1,17 @@
+import { capture } from './capture.js';
+import { check } from './check.js';
+import { code, coderWorktree } from './code.js';
+import { missingAgent } from './run-agent.js';
+import type { Workshop } from './workshop.js';
+
+/** Pooled worktrees on this machine. */
+export const localWorkshop: Workshop = {
+  async prepare(scope, assignment) {
+    const missing = missingAgent(scope.setup.protocol.coder, scope.setup.executables.coder);
+    if (missing) throw missing;
+    await coderWorktree(scope, assignment);
+  },
+  code,
+  capture,
+  check,
+};
