@@ -45,7 +45,7 @@ export async function request<Name extends RequestName>(
       starting = true;
       startSupervisor(repository.commonDir, (code) => {
         starting = false;
-        if (code) failedStarts++;
+        if (code !== 0) failedStarts++;
       });
     }
   }
