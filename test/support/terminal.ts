@@ -1,0 +1,19 @@
+import { spawn } from 'node:child_process';
+import { shellQuote } from '../../src/system/text.js';
+import { CLI, type Sandbox } from './sandbox.js';
+
+/** Runs the CLI on a real pseudo-terminal, and types the next answer at each y/N question. */
+export function onTerminal(box: Sandbox, args: string[], answers: string[] = [], env = {}) {
+  const command = [process.execPath, CLI, ...args].map(shellQuote).join(' ');
+  const child = spawn('script', ['-qec', command, '/dev/null'], { cwd: box.repo, env: { ...box.env, ...env } });
+  let output = '';
+  let asked = 0;
+  child.stdout.setEncoding('utf8').on('data', (text) => {
+    output += text;
+    for (; asked < output.split(/y\/N/).length - 1 && asked < answers.length; asked++)
+      child.stdin.write(`${answers[asked]}\n`);
+  });
+  return new Promise<{ code: number | null; output: string }>((resolve, reject) =>
+    child.on('error', reject).on('close', (code) => resolve({ code, output })),
+  );
+}
