@@ -1,24 +1,28 @@
 // Bundles the product. Each command is a chunk of its own, so that none pays for loading the others.
-import { chmodSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
+const outdir = process.argv[2] ?? 'dist';
 
-rmSync('dist', { recursive: true, force: true });
+// Only what an earlier build wrote is removed, since the folder may be any.
+mkdirSync(outdir, { recursive: true });
+for (const file of readdirSync(outdir)) if (/-[A-Z0-9]{8}\.js$/.test(file)) rmSync(`${outdir}/${file}`);
 await build({
   entryPoints: { signalbox: 'src/commands/main.ts', supervisor: 'src/supervisor/main.ts' },
-  outdir: 'dist',
+  outdir,
   bundle: true,
   splitting: true,
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
   mainFields: ['module', 'main'],
-  external: ['fs-native-extensions'],
+  // oclif names typescript only to run commands from source, which a bundle never does.
+  external: ['fs-native-extensions', 'typescript'],
   define: { __BUILD__: JSON.stringify({ version, time: Date.now() }) },
   banner: {
     js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
   },
   logLevel: 'warning',
 });
-chmodSync('dist/signalbox.js', 0o755);
+chmodSync(`${outdir}/signalbox.js`, 0o755);

@@ -21,7 +21,11 @@ export interface LogsRequest {
 
 const BYTES_PER_LINE = 4096;
 
-function pathOf(context: Context, { snapshot: { context: job } }: Document<'job'>, stream: LogsView['stream']): string | null {
+function pathOf(
+  context: Context,
+  { snapshot: { context: job } }: Document<'job'>,
+  stream: LogsView['stream'],
+): string | null {
   const { stateDir } = context.repository;
   if (stream === 'output') return jobLogPath(stateDir, job.id);
   if (job.kind !== 'task') {
@@ -50,10 +54,11 @@ export function getLogs(context: Context, id: string, request: LogsRequest = {})
   };
 }
 
-/** Each call gives the whole lines that the job's log has gained since the last. */
-export function logReader(context: Context, jobId: string): () => string {
+/** Each call gives the whole lines that the job's log has gained since the last. The first gives at most `tail` lines. */
+export function logReader(context: Context, jobId: string, tail = Infinity): () => string {
   const path = jobLogPath(context.repository.stateDir, jobId);
   let offset = 0;
+  let most = tail;
   return () => {
     const size = sizeOf(path);
     let rest = '';
@@ -64,6 +69,9 @@ export function logReader(context: Context, jobId: string): () => string {
     const fresh = readRange(path, offset, size);
     const whole = fresh.subarray(0, fresh.lastIndexOf('\n') + 1);
     offset += whole.length;
-    return rest || whole.length > 0 ? shown(context, rest + whole.toString()) : '';
+    const lines = (rest + whole.toString()).split(/(?<=\n)/);
+    const text = lines.slice(Math.max(0, lines.length - most)).join('');
+    most = Infinity;
+    return text && shown(context, text);
   };
 }

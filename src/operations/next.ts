@@ -44,7 +44,8 @@ function mergeMove(branch: string, base: string): Move {
 function retryMove({ value, context: { id, halt } }: Snapshot<'task'>): Move {
   const state = stateName(value);
   const command = commandLine('run', '--retry', id);
-  const retry = (why: string, guidance = ''): Move => byTool('retry', why, command + guidance, 'retry_job', { task_id: id });
+  const retry = (why: string, guidance = ''): Move =>
+    byTool('retry', why, command + guidance, 'retry_job', { task_id: id });
   if (state === 'halted.blocker' || state === 'done.no_changes')
     return retry('Try again, with guidance on what to do differently.', " '<guidance>'");
   if (state === 'cancelled') return retry('Carry on from its partial work.');
@@ -61,7 +62,12 @@ function word(task: Snapshot<'task'>, action: ReturnType<typeof acceptedMoves>[n
     case 'propose': {
       const concern = halt?.validator_results.find(({ severity }) => severity !== 'pass');
       const why = 'Recommend a decision to the person. It changes nothing.';
-      return [byTool(action, why, null, 'propose_adjudicate', { task_id: id, validator_id: concern?.validator_id ?? halt?.reason })];
+      return [
+        byTool(action, why, null, 'propose_adjudicate', {
+          task_id: id,
+          validator_id: concern?.validator_id ?? halt?.reason,
+        }),
+      ];
     }
     case 'land':
       return [
@@ -89,13 +95,20 @@ export function taskMoves(task: Snapshot<'task'>): Move[] {
   if (state === 'stopping') return whileOpen(currentJob(task.context)).slice(0, 1);
   const accepted = acceptedMoves(task, Date.now());
   const blockers = (state.startsWith('halted.') && halt?.blockers) || [];
-  const grepFailed = judgement?.criteria.some(({ failures }) => failures.some(({ hint }) => /^\[?(no-)?grep/i.test(hint)));
+  const grepFailed = judgement?.criteria.some(({ failures }) =>
+    failures.some(({ hint }) => /^\[?(no-)?grep/i.test(hint)),
+  );
   const moves = [
-    ...blockers.map(({ what, who_moves, needed }) => ({ ...byPerson('unblock', `${what} Needed: ${needed}`, null), who: who_moves })),
+    ...blockers.map(({ what, who_moves, needed }) => ({
+      ...byPerson('unblock', `${what} Needed: ${needed}`, null),
+      who: who_moves,
+    })),
     ...accepted.filter((action) => action !== 'abandon').flatMap((action) => word(task, action)),
   ];
-  if (state.startsWith('unmerged.') && work && !accepted.includes('land')) moves.push(mergeMove(work.branch, version.target));
-  if (state === 'done.in_checkout') moves.push(byPerson('commit', `Review and commit the edits of ${id}.`, 'git status'));
+  if (state.startsWith('unmerged.') && work && !accepted.includes('land'))
+    moves.push(mergeMove(work.branch, version.target));
+  if (state === 'done.in_checkout')
+    moves.push(byPerson('commit', `Review and commit the edits of ${id}.`, 'git status'));
   if (plan && state === 'halted.blocker' && grepFailed)
     moves.push(byPerson('heal', 'A grep hint failed, and may itself be wrong.', commandLine('heal', plan.name)));
   return accepted.includes('abandon') ? [...moves, ...word(task, 'abandon')] : moves;
@@ -120,7 +133,9 @@ export function planMoves(context: Context, { value, context: plan }: Snapshot<'
   const moves = forTasks;
   const unfinished = nodes.some((node) => nodeStatus(node) !== 'completed');
   if (unfinished || plan.halt || plan.bounce)
-    moves.push(runPlanMove(name, version.path, 'Resume it: done tasks stay done, and blocked ones run only if edited.'));
+    moves.push(
+      runPlanMove(name, version.path, 'Resume it: done tasks stay done, and blocked ones run only if edited.'),
+    );
   const hasUnlanded = nodes.some((node) => nodeStatus(node) === 'completed' && !node.task?.landed);
   if (version.target !== version.base && hasUnlanded && delivery?.outcome !== 'merged') {
     const why = `Test its completed tasks on the tip of ${version.base} and land them.`;

@@ -24,7 +24,15 @@ export function criteriaOf(context: Context, outcome: Outcome | null): Outcome['
 
 type Facts = Pick<PlanTaskView, 'state' | 'attempts' | 'duration_ms' | 'cost' | 'halt' | 'delivery' | 'criteria'>;
 
-const NOT_RUN: Facts = { state: null, attempts: 0, duration_ms: null, cost: null, halt: null, delivery: NO_DELIVERY, criteria: [] };
+const NOT_RUN: Facts = {
+  state: null,
+  attempts: 0,
+  duration_ms: null,
+  cost: null,
+  halt: null,
+  delivery: NO_DELIVERY,
+  criteria: [],
+};
 
 function factsOf(context: Context, { taskId, jobId }: PlanTaskOutcome, live: boolean): Facts {
   if (!taskId || !jobId) return NOT_RUN;
@@ -43,7 +51,12 @@ function factsOf(context: Context, { taskId, jobId }: PlanTaskOutcome, live: boo
 }
 
 /** A plan's tasks: as they stand now if `live`, otherwise as their jobs ended. */
-export function planTaskViews(context: Context, tasks: PlanTaskOutcome[], accounts: Account[], live: boolean): PlanTaskView[] {
+export function planTaskViews(
+  context: Context,
+  tasks: PlanTaskOutcome[],
+  accounts: Account[],
+  live: boolean,
+): PlanTaskView[] {
   const accountOf = new Map(accounts.map((account) => [account.task, account]));
   return tasks.map((task) => {
     const damaged: Damaged = [];

@@ -47,7 +47,7 @@ function summaryOf(context: Context, name: string, path: string | null, plan: Sn
     title: version ? shown(context, version.title) : null,
     path: path ?? version?.path ?? null,
     state: plan ? stateName(plan.value) : 'new',
-    status: plan && version ? planOutcome(standing({ ...plan, context: { ...plan.context, nodes: [] } })).status : null,
+    status: plan && version ? planOutcome(standing(plan)).status : null,
     job_id: plan?.context.jobs.at(-1) ?? null,
     counts: tally(plan?.context.nodes.map(nodeStatus) ?? []),
   };
@@ -61,15 +61,25 @@ export async function listPlans(context: Context, { withStateOnly = false } = {}
   const damaged: Damaged = [];
   const plans = [...new Set([...listNames(stateDir, 'plan'), ...paths.keys()])]
     .sort()
-    .flatMap((name) => orDamaged(damaged, name, () => summaryOf(context, name, paths.get(name) ?? null, storedPlan(context, name))));
+    .flatMap((name) =>
+      orDamaged(damaged, name, () => summaryOf(context, name, paths.get(name) ?? null, storedPlan(context, name))),
+    );
   return { plans, damaged };
 }
 
-async function neverRun(context: Context, { name, path }: PlanFile, stored: Snapshot<'plan'> | null): Promise<PlanView> {
+async function neverRun(
+  context: Context,
+  { name, path }: PlanFile,
+  stored: Snapshot<'plan'> | null,
+): Promise<PlanView> {
   const { plan } = (await planFiles()).readPlan(path);
-  const tasks = plan.tasks.map(
-    (task): PlanTaskOutcome => ({ name: task.name, taskId: null, jobId: null, status: 'pending', blockedBy: task.dependsOn ?? [] }),
-  );
+  const tasks = plan.tasks.map((task): PlanTaskOutcome => ({
+    name: task.name,
+    taskId: null,
+    jobId: null,
+    status: 'pending',
+    blockedBy: task.dependsOn ?? [],
+  }));
   return {
     ...summaryOf(context, name, path, stored),
     title: shown(context, plan.title),

@@ -24,8 +24,17 @@ export function resolveId(context: Context, kind: Listed, typed: string): string
   const [id, ...others] = idsMatching(context, kind, typed);
   if (id && others.length === 0) return id;
   const quoted = JSON.stringify(typed.slice(0, 80));
-  if (!id) throw new Refusal(`${kind}_not_found`, `There is no ${kind} ${quoted}.`, `\`signalbox ${kind} list\` shows the ${kind}s.`);
-  throw new Refusal('ambiguous_id', `${quoted} matches several ${kind}s: ${[id, ...others].join(', ')}.`, 'Give more of the id.');
+  if (!id)
+    throw new Refusal(
+      `${kind}_not_found`,
+      `There is no ${kind} ${quoted}.`,
+      `\`signalbox ${kind} list\` shows the ${kind}s.`,
+    );
+  throw new Refusal(
+    'ambiguous_id',
+    `${quoted} matches several ${kind}s: ${[id, ...others].join(', ')}.`,
+    'Give more of the id.',
+  );
 }
 
 /** A record that another names, and that must therefore exist. */

@@ -26,7 +26,11 @@ export function inCheckoutOf(context: Context, { root }: Setup): Context {
   return existsSync(join(root, '.git')) ? { ...context, repository: { ...context.repository, root } } : context;
 }
 
-async function refreeze(context: Context, old: Setup, options: SetupOptions): Promise<{ setup: Setup; caller: Caller }> {
+async function refreeze(
+  context: Context,
+  old: Setup,
+  options: SetupOptions,
+): Promise<{ setup: Setup; caller: Caller }> {
   const { repository, sender } = inCheckoutOf(context, old);
   const setup = await freezeSetup(repository, sender.env, { ...old.options, ...optionsOf(options) }, old.base);
   return { setup, caller: callerOf(repository, setup, sender) };

@@ -13,14 +13,17 @@ const secretsByEnv = new WeakMap<Env, string[]>();
 /** A spec, diff or output as it may be shown: no secrets and no terminal escapes. */
 export function shown({ sender: { env } }: Pick<Context, 'sender'>, text: string): string {
   const secrets =
-    secretsByEnv.get(env) ?? Object.entries(env).flatMap(([name, value]) => (value && looksSecret(name, value) ? value : []));
+    secretsByEnv.get(env) ??
+    Object.entries(env).flatMap(([name, value]) => (value && looksSecret(name, value) ? value : []));
   secretsByEnv.set(env, secrets);
   return createRedactor(secrets)(plain(text));
 }
 
 /** The same for every string in a JSON value. */
 export function allShown<T>(context: Pick<Context, 'sender'>, value: T): T {
-  return JSON.parse(JSON.stringify(value), (_, part: unknown) => (typeof part === 'string' ? shown(context, part) : part)) as T;
+  return JSON.parse(JSON.stringify(value), (_, part: unknown) =>
+    typeof part === 'string' ? shown(context, part) : part,
+  ) as T;
 }
 
 export const isoTime = (at: number): string => new Date(at).toISOString();

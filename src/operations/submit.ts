@@ -36,7 +36,10 @@ export function cleanText(text: string, what = 'spec'): string {
 
 /** The title goes into commit messages, so it is redacted before it is cut. */
 export function titleOf(context: Context, spec: string): string {
-  const line = shown(context, spec.split('\n', 1)[0] ?? '').replace(/^#+\s+/, '').replace(/\s+/g, ' ').trim();
+  const line = shown(context, spec.split('\n', 1)[0] ?? '')
+    .replace(/^#+\s+/, '')
+    .replace(/\s+/g, ' ')
+    .trim();
   const letters = [...line.slice(0, 4 * TITLE_LENGTH)];
   return (letters.length > TITLE_LENGTH ? `${letters.slice(0, TITLE_LENGTH - 1).join('')}…` : line) || 'Untitled task';
 }
@@ -67,7 +70,15 @@ export async function freezeTask(context: Context, asked: TaskRequest): Promise<
   const criteria = criteriaOfChecks(checks);
   const setup = await freezeSetup(context.repository, context.sender.env, optionsOf(asked));
   assertModule(setup.protocol, module);
-  const unset = { guidance: [], frozen: [], skills: [], effort: null, maxAttempts: null, agentTimeoutMs: null, plan: null };
+  const unset = {
+    guidance: [],
+    frozen: [],
+    skills: [],
+    effort: null,
+    maxAttempts: null,
+    agentTimeoutMs: null,
+    plan: null,
+  };
   return { title: titleOf(context, spec), spec, criteria, module, isolated, setup, ...unset };
 }
 
@@ -80,22 +91,40 @@ export async function runTask(context: Context, asked: TaskRequest): Promise<Job
 }
 
 /** Reads a plan and fixes it, or refuses it with all its errors. `base` is that of an earlier run. */
-export async function freezePlan(context: Context, fileOrName: string, options: SetupOptions, base?: string): Promise<FrozenPlan> {
+export async function freezePlan(
+  context: Context,
+  fileOrName: string,
+  options: SetupOptions,
+  base?: string,
+): Promise<FrozenPlan> {
   const { name, path } = await findPlan(context, fileOrName);
   const setup = await freezeSetup(context.repository, context.sender.env, optionsOf(options), base);
   const { plan, problems } = (await import('../plans/locate.js')).readPlan(path, setup.protocol);
   if (problems.every(({ severity }) => severity !== 'error')) return { name, path, plan, setup };
   const lines = problems.map((problem) => problemLine({ ...problem, file: relative(context.cwd, path) }));
-  throw new Refusal('invalid_plan', shown(context, lines.join('\n')), 'Correct the plan, then run it again. Nothing has started.');
+  throw new Refusal(
+    'invalid_plan',
+    shown(context, lines.join('\n')),
+    'Correct the plan, then run it again. Nothing has started.',
+  );
 }
 
 /** Starts or resumes a plan. */
 export async function runPlan(
   context: Context,
-  { plan: fileOrName, reset = false, base, ...options }: SetupOptions & { plan: string; reset?: boolean; base?: string },
+  {
+    plan: fileOrName,
+    reset = false,
+    base,
+    ...options
+  }: SetupOptions & { plan: string; reset?: boolean; base?: string },
 ): Promise<JobView> {
   const { repository, sender } = context;
   const plan = await freezePlan(context, fileOrName, options, base);
-  const { jobId } = await request(repository, 'run_plan', { caller: callerOf(repository, plan.setup, sender), plan, reset });
+  const { jobId } = await request(repository, 'run_plan', {
+    caller: callerOf(repository, plan.setup, sender),
+    plan,
+    reset,
+  });
   return getJob(context, jobId);
 }

@@ -40,26 +40,30 @@ export function taskSummary(context: Context, { snapshot }: Document<'task'>): T
 /** `states` are prefixes of task states, such as `halted.`. */
 export function listTasks(
   context: Context,
-  { states, limit, cursor, keep }: Paging & { states?: string[]; keep?: (task: TaskSummary) => boolean } = {},
+  { states, limit, cursor }: Paging & { states?: string[] } = {},
 ): TaskListView {
   const entries = new Catalogue(context.repository.stateDir, 'task').newest({ states, before: cursor });
-  const read = (id: string): TaskSummary | null => {
-    const task = taskSummary(context, load(context, 'task', id));
-    return !keep || keep(task) ? task : null;
-  };
-  const { items, ...rest } = page(entries, read, limit);
+  const { items, ...rest } = page(entries, (id) => taskSummary(context, load(context, 'task', id)), limit);
   return { tasks: items, ...rest };
 }
 
 /** The task's whole change, or null when it has none. */
-export async function diffOf(context: Context, { work }: TaskContext, form: '--patch' | '--stat'): Promise<string | null> {
+export async function diffOf(
+  context: Context,
+  { work }: TaskContext,
+  form: '--patch' | '--stat',
+): Promise<string | null> {
   if (!work) return null;
   const { root, commonDir } = context.repository;
   const git = new Git(root, { ...context.sender.env, GIT_DIR: commonDir });
   const options = ['--no-color', '--no-ext-diff', '--no-textconv', '--find-renames', form];
   const { code, stdout, stderr } = await git.attempt(['diff', ...options, work.start, work.commit, '--']);
   if (code === 0) return shown(context, stdout);
-  throw new Refusal('diff_unavailable', `git cannot show the change: ${stderr.trim()}`, `Check that ${work.branch} still exists.`);
+  throw new Refusal(
+    'diff_unavailable',
+    `git cannot show the change: ${stderr.trim()}`,
+    `Check that ${work.branch} still exists.`,
+  );
 }
 
 const resultsOf = (judgement: TaskContext['judgement'] | undefined): ValidatorResult[] =>

@@ -14,7 +14,11 @@ export interface Waiting {
 }
 
 /** Waits until the job ends or the caller has had enough, and gives the job as it stands then. */
-export async function waitForJob(context: Context, typedId: string, { signal, onBeat }: Waiting = {}): Promise<JobView> {
+export async function waitForJob(
+  context: Context,
+  typedId: string,
+  { signal, onBeat }: Waiting = {},
+): Promise<JobView> {
   const { stateDir, commonDir } = context.repository;
   const { id } = find(context, 'job', typedId).snapshot.context;
   const beats = changesIn([folderOf(stateDir, 'job', id)], signal);

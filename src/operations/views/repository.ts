@@ -37,7 +37,12 @@ export const runsSchema = z.object({
   sent: sentSchema.optional(),
 });
 
-export const auditSchema = z.object({ valid: z.literal(true), entries: z.number(), records: z.number(), head: maybeText });
+export const auditSchema = z.object({
+  valid: z.literal(true),
+  entries: z.number(),
+  records: z.number(),
+  head: maybeText,
+});
 
 export const stateLocationSchema = z.object({ path: text, plan_name: maybeText, exists: z.boolean(), home: text });
 

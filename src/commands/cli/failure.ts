@@ -1,0 +1,32 @@
+import { CLIError } from '@oclif/core/errors';
+import type { Context } from '../../operations/context.js';
+import { refusalView } from '../../operations/next.js';
+import { allShown } from '../../operations/shown.js';
+import { codeOf, FaultError, messageOf, Refusal } from '../../system/errors.js';
+import { lines, nextText } from '../print/words.js';
+import { usageError } from './command.js';
+import { writeJson, writeText } from './output.js';
+
+const USAGE_EXIT = 64;
+
+function refusalOf(error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  if (error instanceof CLIError) return usageError(error.message.replace(/\s*See more help with --help/g, '').trim());
+  if (error instanceof FaultError) return new Refusal(error.reason, error.message, 'Repair that, then try again.');
+  if (/^E[A-Z]+$/.test(codeOf(error) ?? ''))
+    return new Refusal('system_error', messageOf(error), 'Check the path, its permissions and the free disk space.');
+  const stack = error instanceof Error ? error.stack : '';
+  return new Refusal('internal_error', messageOf(error), `This is a bug in Signalbox. Please report it:\n${stack}`);
+}
+
+export function reportFailure(
+  thrown: unknown,
+  { name, json, context }: { name: string | null; json: boolean; context: Context | null },
+): void {
+  const view = refusalView(context, refusalOf(thrown));
+  const error = allShown({ sender: { via: 'cli', env: process.env } }, view.error);
+  if (error.code === 'usage') error.hint ||= `See \`signalbox ${name ? `${name} ` : ''}--help\`.`;
+  process.exitCode = error.code === 'usage' ? USAGE_EXIT : 1;
+  if (json) writeJson(name ?? 'error', false, { ...view, error });
+  else writeText(lines(`✗ ${error.message}`, error.hint, nextText(view.next)), process.stderr);
+}

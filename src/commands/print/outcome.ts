@@ -1,0 +1,74 @@
+import type { JobView } from '../../operations/views/job.js';
+import { indent, lastLines, lines, short } from './words.js';
+
+type Halt = NonNullable<JobView['halt']>;
+
+const OUTPUT_LINES = 15;
+
+const HALTS: Record<Halt['halt_type'], string> = {
+  blocker: 'judged and rejected',
+  escalate: 'a person must decide',
+  validator_error: 'a check gave no verdict',
+  environment_error: 'the environment is at fault',
+  internal_error: 'a bug in Signalbox',
+};
+
+export function resultsText(results: Halt['validator_results']): string {
+  const failed = results.filter(({ severity }) => severity !== 'pass');
+  return lines(
+    ...failed.map(({ validator_id, severity, justification }) =>
+      lines(`${validator_id} (${severity}):`, indent(lastLines(justification, OUTPUT_LINES))),
+    ),
+  );
+}
+
+/** With `criteriaShown`, what the criteria printed is not repeated. */
+export function haltText(halt: Halt | null, criteriaShown = false): string {
+  if (!halt) return '';
+  const results = halt.validator_results.filter(
+    ({ validator_id }) => !criteriaShown || !validator_id.startsWith('criterion:'),
+  );
+  return lines(
+    `Halted as ${halt.halt_type} (${halt.reason}): ${HALTS[halt.halt_type]}.`,
+    indent(resultsText(results)),
+    halt.hint,
+  );
+}
+
+export const showsFailures = (criteria: JobView['criteria']): boolean =>
+  criteria.some(({ failures }) => failures.length > 0);
+
+export function criteriaText(criteria: JobView['criteria']): string {
+  return lines(
+    ...criteria.map(({ text, passed, passed_at_preflight, failures }) =>
+      lines(
+        `${passed === null ? '?' : passed ? '✓' : '✗'} ${text}${passed_at_preflight ? ' (passed at pre-flight: proves nothing about this run)' : ''}`,
+        ...failures.map(({ hint, output }) =>
+          indent(lines(hint !== text && `[${hint}]`, lastLines(output, OUTPUT_LINES)), 4),
+        ),
+      ),
+    ),
+  );
+}
+
+function whereabouts({ landed, outcome, branch, commit, base, url }: JobView['delivery']): string {
+  if (outcome === 'already_satisfied')
+    return `${landed ? 'Landed' : 'Not landed'}: its criteria already hold on ${branch}.`;
+  if (landed) return `Landed on ${base}${commit ? ` as ${short(commit)}` : ''}.`;
+  if (outcome === 'no_changes') return 'Not landed: the coder changed nothing.';
+  if (outcome === 'in_checkout') return 'Not landed: the work is left as edits in your checkout.';
+  if (outcome === 'pushed') return `Not landed: the work passed, and ${branch} is pushed.`;
+  if (outcome === 'pull_request')
+    return `Not landed: the work passed, and a pull request is open${url ? `: ${url}` : '.'}`;
+  if (outcome === 'kept') return `Not landed: the work passed, and is kept on ${branch}.`;
+  return `Not landed${outcome ? ` (${outcome})` : ''}.${branch && branch !== base ? ` The work is on ${branch}.` : ''}`;
+}
+
+export function deliveryText(delivery: JobView['delivery']): string {
+  const { detail, pending_review } = delivery;
+  return lines(
+    whereabouts(delivery),
+    detail && indent(lastLines(detail, OUTPUT_LINES)),
+    ...pending_review.map((why) => `! Pending review: ${why}`),
+  );
+}
