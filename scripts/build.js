@@ -1,6 +1,7 @@
 // Bundles the product. Each command is a chunk of its own, so that none pays for loading the others.
 import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
+import { buildWeb } from './build-web.js';
 
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
 const outdir = process.argv[2] ?? 'dist';
@@ -26,3 +27,4 @@ await build({
   logLevel: 'warning',
 });
 chmodSync(`${outdir}/signalbox.js`, 0o755);
+await buildWeb(`${outdir}/web`);

@@ -1,0 +1,14 @@
+// Bundles the pages that run in a browser: one script and one style sheet each, which the server puts inline.
+import { build } from 'esbuild';
+
+export function buildWeb(outdir) {
+  return build({
+    entryPoints: ['watch', 'panel'].map((page) => `src/web/browser/${page}.tsx`),
+    outdir,
+    bundle: true,
+    minify: true,
+    format: 'iife',
+    target: ['chrome123', 'firefox120', 'safari17.5'],
+    logLevel: 'warning',
+  });
+}
