@@ -78,7 +78,8 @@ export const taskSetup = setup({
     inCheckout: ({ context }) => !context.version.isolated,
     needsReview: ({ context: { version, pendingReview } }) =>
       version.delivery === 'merge' && version.target === version.base && pendingReview.length > 0,
-    hasTrain: ({ context: { version } }) => version.delivery === 'merge' || version.target !== version.base,
+    hasTrain: ({ context: { version, mergedByHand } }) =>
+      mergedByHand || version.delivery === 'merge' || version.target !== version.base,
     landedEmpty: ({ event }) => event.type === 'landed' && event.landing.empty,
     landedOnBase: ({ event }) => event.type === 'landed' && event.landing.onBase,
     cancelRequested: ({ context }) => context.cancelRequested,

@@ -113,6 +113,8 @@ export interface TaskContext {
   worktree: string | null;
   conflicts: string[];
   fixedByHand: boolean;
+  /** Someone has merged the work into the target, which the train then only confirms. */
+  mergedByHand: boolean;
 
   attempts: number;
   /** The count of attempts when fresh ones were last given. */
@@ -164,7 +166,14 @@ interface Rerun {
 
 export type TaskEvent = { at: number } & (
   | { type: 'slot.granted' }
-  | { type: 'prepared'; start: string; work: Work | null; conflicts: string[]; fixedByHand: boolean }
+  | {
+      type: 'prepared';
+      start: string;
+      work: Work | null;
+      conflicts: string[];
+      fixedByHand: boolean;
+      mergedByHand?: boolean;
+    }
   | { type: 'preflighted'; criteria: CriterionResult[] }
   | { type: 'spec.judged'; results: ValidatorResult[] }
   | { type: 'coded'; ending: CoderEnding; checkpoint: Checkpoint | null }
@@ -218,6 +227,7 @@ export function newTask({ id, jobId, version, at, plan = null, redUnder = [] }: 
     worktree: null,
     conflicts: [],
     fixedByHand: false,
+    mergedByHand: false,
     attempts: 0,
     attemptsBefore: 0,
     reworks: 0,

@@ -13,9 +13,11 @@ export const specKey = ({ version }: TaskContext): string => `${version.digests.
 export function record(task: TaskContext, event: TaskEvent): TaskChange {
   switch (event.type) {
     case 'prepared': {
-      const { start, work, conflicts, fixedByHand } = event;
+      const { start, work, conflicts, fixedByHand, mergedByHand = false } = event;
       const hookRejection = fixedByHand ? null : task.hookRejection;
-      return { set: { start, work, conflicts, fixedByHand, hookRejection, freshStart: false, worktree: null } };
+      return {
+        set: { start, work, conflicts, fixedByHand, mergedByHand, hookRejection, freshStart: false, worktree: null },
+      };
     }
     case 'preflighted': {
       const red = event.criteria.some((criterion) => criterion.passed === false);

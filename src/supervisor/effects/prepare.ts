@@ -17,6 +17,7 @@ interface Resumed {
   commit: Captured['commit'];
   conflicts: string[];
   fixedByHand: boolean;
+  mergedByHand?: boolean;
 }
 
 /** The work as it is now: the branch's tip, with whatever has been edited in the kept worktree. */
@@ -58,7 +59,7 @@ async function resume({ scope, task }: TaskTools, context: TaskContext): Promise
 
   const mergedByHand = work !== null && (await isAncestor(git, (latest ?? work).commit, tip.commit));
   if (work && intent === 'deliver' && (mergedByHand || latest?.tree === work.tree))
-    return { ...nothing, start: work.start, commit: work };
+    return { ...nothing, start: work.start, commit: work, mergedByHand };
   if (!latest || mergedByHand) return nothing;
 
   const before = await revision(git, work?.start ?? context.start ?? tip.commit);
