@@ -1,0 +1,31 @@
+// npm run bench -- [workload…] [--seed N] [--scale X]
+import { availableParallelism, cpus } from 'node:os';
+import { parseArgs } from 'node:util';
+import independent from './workloads/independent.js';
+import instant, { large } from './workloads/instant.js';
+import layers from './workloads/layers.js';
+import train from './workloads/train.js';
+
+const WORKLOADS = { independent, layers, instant, large, train };
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { seed: { type: 'string', default: '1' }, scale: { type: 'string', default: '1' } },
+});
+const unknown = positionals.find((name) => !Object.hasOwn(WORKLOADS, name));
+if (unknown) {
+  console.error(`There is no workload ${unknown}. Choose from: ${Object.keys(WORKLOADS).join(', ')}.`);
+  process.exit(64);
+}
+
+function report(name, figure, { most, least, unit = 'x' } = {}) {
+  const shown = (value) => `${Number(value.toFixed(2))}${unit}`;
+  const met = figure <= (most ?? Infinity) && figure >= (least ?? 0);
+  const goal = most === undefined ? least && `at least ${shown(least)}` : `at most ${shown(most)}`;
+  console.log(`${shown(figure).padStart(9)}  ${name}${goal ? ` (${goal}: ${met ? 'met' : 'MISSED'})` : ''}`);
+}
+
+const sized = (count) => Math.max(1, Math.round(count * Number(values.scale)));
+console.log(`${availableParallelism()} cores of ${cpus()[0].model}, Node.js ${process.version}, seed ${values.seed}`);
+for (const name of positionals.length > 0 ? positionals : Object.keys(WORKLOADS))
+  await WORKLOADS[name]({ seed: values.seed, sized, report });
