@@ -1,7 +1,7 @@
-import { spawn } from 'node:child_process';
-import { FaultError } from '../system/errors.js';
+import { resolve } from 'node:path';
+import { FaultError, messageOf } from '../system/errors.js';
 import type { Env } from '../system/home.js';
-import { signal } from '../system/process-identity.js';
+import { quoted, Shell, type Output } from './shell.js';
 
 export interface GitOptions {
   cwd: string;
@@ -10,14 +10,9 @@ export interface GitOptions {
   timeoutMs?: number;
 }
 
-export interface GitResult {
-  code: number;
-  stdout: string;
-  stderr: string;
-}
+export type GitResult = Output;
 
 const TIMEOUT_MS = 10 * 60_000;
-const MOST_OUTPUT_BYTES = 256 * 1024 * 1024;
 
 /** The engine's own git runs no hooks, starts nothing in the background and syncs what it writes. */
 export const ENGINE_SETTINGS = [
@@ -32,50 +27,43 @@ export const ENGINE_SETTINGS = [
   'core.packedRefsTimeout=5000',
 ].flatMap((setting) => ['-c', setting]);
 
+/** These differ from call to call; a shell is shared by all calls that agree on the rest. */
+const PER_CALL = /^(GIT_\w+|LC_ALL)$/;
+const NOT_STARTED = 127;
+
+function commandLine(args: string[], { cwd, env, input }: GitOptions): string {
+  const variables = Object.entries(env).flatMap(([name, value]) =>
+    PER_CALL.test(name) && value !== undefined ? `${name}=${quoted(value)}` : [],
+  );
+  // A shell's words cannot hold the NUL that separates paths.
+  const prints = input?.split('\0').map((part) => `printf %s ${quoted(part)};`);
+  const feed = prints ? `{ ${prints.join(" printf '\\0'; ")} } | ` : '';
+  const git = [...variables, 'git', ...args.map(quoted)].join(' ');
+  return `if cd ${quoted(resolve(cwd))}; then ${feed}${git}; else (exit ${NOT_STARTED}); fi`;
+}
+
 /** A task makes a dozen of these calls, and a library's overhead would double their cost. */
-export function spawnGit(args: string[], { cwd, env, input, timeoutMs = TIMEOUT_MS }: GitOptions): Promise<GitResult> {
-  return new Promise((resolve, reject) => {
-    // With no terminal, nothing that git starts can wait on a prompt.
-    const child = spawn('git', args, {
-      cwd,
-      env,
-      detached: true,
-      stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
-    });
-    const giveUp = (reason: string, hint: string): void => {
-      if (child.pid) signal(-child.pid, 'SIGKILL');
-      reject(new FaultError(reason, hint));
-    };
-    const name = `git ${args.filter((arg) => !ENGINE_SETTINGS.includes(arg))[0]}`;
-    const timer = setTimeout(
-      () => giveUp('git_timeout', `${name} did not end within ${timeoutMs / 1000} s.`),
-      timeoutMs,
-    );
-    const stdout: Buffer[] = [];
-    const stderr: Buffer[] = [];
-    let bytes = 0;
-    const collect = (into: Buffer[]) => (chunk: Buffer) => {
-      bytes += chunk.length;
-      if (bytes <= MOST_OUTPUT_BYTES) into.push(chunk);
-      else
-        giveUp(
-          'change_too_large',
-          `${name} gave more than 256 MB. Keep large files out of the change, or ignore them.`,
-        );
-    };
-    child.stdout?.on('data', collect(stdout));
-    child.stderr?.on('data', collect(stderr));
-    child.stdin?.on('error', () => undefined).end(input);
-    child.on('error', (error) => giveUp('git_failed', `${name} could not be started in ${cwd}: ${error.message}`));
-    child.on('close', (code) => {
-      clearTimeout(timer);
-      resolve({
-        code: code ?? 128,
-        stdout: Buffer.concat(stdout).toString(),
-        stderr: Buffer.concat(stderr).toString(),
-      });
-    });
-  });
+export async function spawnGit(args: string[], options: GitOptions): Promise<GitResult> {
+  const { cwd, env, timeoutMs = TIMEOUT_MS } = options;
+  const name = `git ${args.find((arg) => !ENGINE_SETTINGS.includes(arg))}`;
+  const shell = Shell.with(Object.fromEntries(Object.entries(env).filter(([name]) => !PER_CALL.test(name))));
+  let late = false;
+  const timer = setTimeout(() => ((late = true), shell.end()), timeoutMs);
+  try {
+    const result = await shell.run(commandLine(args, options));
+    if (result.code === NOT_STARTED) throw new Error(result.stderr.trim());
+    return result;
+  } catch (error) {
+    shell.end();
+    if (late) throw new FaultError('git_timeout', `${name} did not end within ${timeoutMs / 1000} s.`);
+    if (error instanceof RangeError) {
+      const remedy = 'Keep large files out of the change, or ignore them.';
+      throw new FaultError('change_too_large', `${name} gave more than 256 MB. ${remedy}`);
+    }
+    throw new FaultError('git_failed', `${name} could not be run in ${cwd}: ${messageOf(error)}`);
+  } finally {
+    clearTimeout(timer);
+  }
 }
 
 /** git in one repository or worktree, with one job's environment. */

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, statSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
-import { realPath } from './real-path.js';
+import { isInside, realPath } from './real-path.js';
 
 export type Confinement = 'bubblewrap' | 'sandbox-exec';
 
@@ -71,13 +71,17 @@ function rulesOf(lists: Access): Rule[] {
   return [...byPath.values()].sort((a, b) => a.path.length - b.path.length);
 }
 
-/** The folders above the rules' paths, deepest first. Renaming one would move a guarded path aside. */
+/** The folders above the rules' paths that could be renamed, which would move a guarded path aside. Deepest first. */
 function parentsOf(rules: Rule[]): string[] {
   const parents = new Set<string>();
   for (const { path } of rules) {
     for (let parent = dirname(path); parent !== '/'; parent = dirname(parent)) parents.add(parent);
   }
-  return [...parents].sort((a, b) => b.length - a.length);
+  const isLoose = (folder: string): boolean => {
+    const rule = rules.findLast(({ path }) => isInside(path, folder));
+    return !rule || (rule.access === 'writable' && rule.path !== folder);
+  };
+  return [...parents].filter(isLoose).sort((a, b) => b.length - a.length);
 }
 
 function bubblewrapArguments(rules: Rule[]): string[] {

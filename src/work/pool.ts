@@ -1,9 +1,11 @@
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, fdatasyncSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Repository } from '../git/repository.js';
 import { removeWorktree } from '../git/worktrees.js';
 import { digest } from '../system/digest.js';
-import { listFolder, readText, replaceFile, syncFolder } from '../system/files.js';
+import { listFolder, readText, syncFolder, withFile } from '../system/files.js';
+
+const RECORD_CHARS = 3072;
 
 /** Coders and checks never share a worktree, so nothing a coder leaves behind can sway its judgement. */
 export type Purpose = 'coder' | 'check';
@@ -73,12 +75,14 @@ export class Pool {
   update(worktree: Worktree, change: Partial<Worktree>): void {
     const heldWork = holdsWork(worktree);
     const path = join(this.folder, `${worktree.name}.json`);
-    const content = JSON.stringify(Object.assign(worktree, change));
-    // Only a record that guards someone's work must outlive a power cut.
-    if (!heldWork && !holdsWork(worktree))
-      return writeFileSync(path, content.padEnd(1024), { flag: existsSync(path) ? 'r+' : 'w' });
-    replaceFile(path, content);
-    syncFolder(this.folder);
+    const isNew = !existsSync(path);
+    withFile(path, isNew ? 'w' : 'r+', (fd) => {
+      // One block, overwritten in place: there is no moment without a record.
+      writeFileSync(fd, JSON.stringify(Object.assign(worktree, change)).padEnd(RECORD_CHARS));
+      // Only a record that guards someone's work must outlive a power cut.
+      if (heldWork || holdsWork(worktree)) fdatasyncSync(fd);
+    });
+    if (isNew) syncFolder(this.folder);
   }
 
   release(owner: string): void {
