@@ -95,3 +95,16 @@ export function nameOf({ type, params }: Named): string {
   if (params === undefined) return type;
   return `${type}(${typeof params === 'string' ? params : JSON.stringify(params)})`;
 }
+
+export interface StateFacts extends Pick<ChartState, 'id' | 'description' | 'effect'> {
+  /** Its own and its groups'. Those that the whole machine takes are left out. */
+  events: string[];
+}
+
+/** What a reader wants to know of each state. */
+export function statesOf({ root, transitions }: Graph): StateFacts[] {
+  return descendants(root).map(({ id, description, effect, transient }) => {
+    const moves = transient ? [] : transitions.filter(({ source }) => source !== '' && isWithin(id, source));
+    return { id, description, effect, events: [...new Set(moves.flatMap(({ event }) => event ?? []))] };
+  });
+}

@@ -1,30 +1,6 @@
-import { z } from 'zod';
+import { isWithin } from './graph.js';
+import { quote, runGraphviz, type Layout } from './graphviz.js';
 import { allBoxes, type Box, type View } from './view.js';
-
-export interface Point {
-  x: number;
-  y: number;
-}
-
-export interface Frame extends Point {
-  width: number;
-  height: number;
-}
-
-export interface Curve {
-  /** A start, then three points for each Bézier segment. */
-  points: Point[];
-  tip: Point | null;
-  label: Point | null;
-}
-
-export interface Layout {
-  size: Frame;
-  /** By box id, and for each start dot. */
-  frames: Map<string, Frame>;
-  /** One for each arrow of the view, in order; then one for each start dot. */
-  curves: Curve[];
-}
 
 /** The text is monospaced, so that its size is known without a font. */
 export const TEXT = { title: 8.4, small: 6.7, line: 14, row: 21, head: 30 };
@@ -39,7 +15,24 @@ function sizeOf(box: Exclude<Box, { kind: 'group' }>): [number, number] {
   return [width, TEXT.head + (box.kind === 'list' ? lines.length * TEXT.row + 4 : lines.length * TEXT.line)];
 }
 
-const quote = (text: string): string => `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+/** The ids of the boxes that no arrows join to the start, in sets that are joined to each other. */
+function islandsOf({ initial, boxes, arrows }: View): string[][] {
+  const outermost = (id: string): string => boxes.find((box) => isWithin(id, box.id))?.id ?? id;
+  let parts = boxes.map(({ id }) => [id]);
+  for (const { from, to } of arrows) {
+    const [tail = [], head = []] = [from, to].map((id) => parts.find((part) => part.includes(outermost(id))));
+    if (tail !== head) parts = [...parts.filter((part) => part !== tail && part !== head), [...tail, ...head]];
+  }
+  return parts.filter((part) => !initial || !part.includes(initial));
+}
+
+/** Invisible edges that put the islands in one column. Graphviz would put them in a row, and double the width. */
+function stacking(view: View): string[] {
+  return islandsOf(view).flatMap((island, index, all) => {
+    const [bottom, top] = [all[index - 1]?.at(-1), island[0]];
+    return bottom && top ? `${quote(bottom)} -> ${quote(top)} [style=invis weight=20]` : [];
+  });
+}
 
 function toDot(view: View): string {
   const groups = new Map(allBoxes(view.boxes).flatMap((box) => (box.kind === 'group' ? [[box.id, box]] : [])));
@@ -72,49 +65,12 @@ function toDot(view: View): string {
     return `${tail} -> ${head} [id=${index} weight=${weight} ${label} ${ltail} ${lhead}]`;
   });
   return `digraph {
-    graph [compound=true newrank=true nodesep=0.3 ranksep=0.3 fontname=Courier]
+    graph [compound=true newrank=true nodesep=0.3 ranksep=0.2 fontname=Courier]
     node [shape=box fixedsize=true label=""]
     edge [fontname=Courier fontsize=11 arrowsize=0.7]
-    ${[dot(view.initial), ...view.boxes.map(declare), ...edges].join('\n')}
+    ${[dot(view.initial), ...view.boxes.map(declare), ...edges, ...stacking(view)].join('\n')}
   }`;
 }
 
-const numbers = z.string().transform((list) => list.split(',').map(Number));
-const inches = z.coerce.number().transform((length) => length * 72);
-const drawing = z.object({
-  bb: numbers,
-  objects: z.array(
-    z.union([
-      z.object({ name: z.string(), bb: numbers }),
-      z.object({ name: z.string(), pos: numbers, width: inches, height: inches }),
-    ]),
-  ),
-  edges: z.array(z.object({ id: z.coerce.number(), pos: z.string(), lp: numbers.optional() })),
-});
-
-export async function layOut(view: View): Promise<Layout> {
-  const { instance } = await import('@viz-js/viz');
-  const { bb, objects, edges } = drawing.parse((await instance()).renderJSON(toDot(view)));
-  // Graphviz counts upwards from the bottom.
-  const point = ([x = 0, y = 0]: number[]): Point => ({ x, y: (bb[3] ?? 0) - y });
-  const frame = ([left = 0, bottom = 0, right = 0, top = 0]: number[]): Frame => ({
-    ...point([left, top]),
-    width: right - left,
-    height: top - bottom,
-  });
-
-  const frames = objects.map((object): [string, Frame] => {
-    if ('bb' in object) return [object.name.slice('cluster'.length), frame(object.bb)];
-    const { name, width, height } = object;
-    const { x, y } = point(object.pos);
-    return [name, { x: x - width / 2, y: y - height / 2, width, height }];
-  });
-  const curves = edges
-    .sort((a, b) => a.id - b.id)
-    .map(({ pos, lp }): Curve => {
-      const points = pos.split(' ').map((pair) => point(numbers.parse(pair.replace('e,', ''))));
-      const tip = pos.startsWith('e,') ? (points.shift() ?? null) : null;
-      return { points, tip, label: lp ? point(lp) : null };
-    });
-  return { size: frame(bb), frames: new Map(frames), curves };
-}
+/** Frames are by box id, and for each start dot. Curves are one for each arrow, in order; then one for each start dot. */
+export const layOut = (view: View): Promise<Layout> => runGraphviz(toDot(view));

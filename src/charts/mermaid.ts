@@ -1,6 +1,7 @@
+import { glanceView } from './glance.js';
 import type { ChartState, Graph } from './graph.js';
 import { marksOf } from './trace.js';
-import { allBoxes, viewOf, type Box, type ChartOptions } from './view.js';
+import { allBoxes, fullView, type Box, type ChartOptions } from './view.js';
 
 /** The prefix keeps clear of Mermaid's keywords, such as `state` and `note`. */
 const key = (id: string): string => `s_${id.replaceAll('.', '__').replace(/\W/g, (char) => `_${char.charCodeAt(0)}`)}`;
@@ -41,7 +42,7 @@ const STYLES = {
 
 /** A Mermaid state diagram. Mermaid cannot style one arrow, so those taken are ticked. */
 export function toMermaid(graph: Graph, options: ChartOptions = {}): string {
-  const view = viewOf(graph, options.full);
+  const view = options.full ? fullView(graph) : glanceView(graph);
   const marks = marksOf(graph, options);
   const taken = new Set(marks.steps.flatMap(({ transitions }) => transitions));
   const arrows = view.arrows.map(({ from, to, lines, transitions }) => {

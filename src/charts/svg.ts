@@ -1,8 +1,10 @@
-import { isWithin, type ChartState, type Graph } from './graph.js';
-import { layOut, TEXT, type Curve, type Frame, type Point } from './layout.js';
+import { glanceView } from './glance.js';
+import type { ChartState, Graph } from './graph.js';
+import type { Curve, Frame, Point } from './graphviz.js';
+import { layOut, TEXT } from './layout.js';
 import { STYLE } from './svg-style.js';
 import { marksOf, type Marks } from './trace.js';
-import { allBoxes, describe, viewOf, type Arrow, type Box, type ChartOptions } from './view.js';
+import { allBoxes, describe, fullView, type Arrow, type Box, type ChartOptions } from './view.js';
 
 type Attributes = Record<string, string | number | null>;
 
@@ -27,13 +29,11 @@ const label = (text: string, at: Point, style = ''): string => tag('text', { cla
 function drawState(state: ChartState, kind: string, frame: Frame, marks: Marks, ...inside: string[]): string {
   const { id, transient, tags, description } = state;
   const looks = [transient && 'transient', tags.includes('resting') && 'resting'];
-  const steps = marks.steps.map(({ states }, index) => states.some((other) => isWithin(other, id)) && index);
   return tag(
     'g',
     {
       class: words([kind, ...looks, marks.visited(id) && 'visited', marks.current(id) && 'current']),
       'data-state': id,
-      'data-steps': words(steps),
     },
     title(description ? `${id}: ${description}` : id),
     tag('rect', { ...frame, rx: transient ? 15 : 6 }),
@@ -45,8 +45,7 @@ function drawBox(box: Box, frame: Frame, marks: Marks): string {
   const x = frame.x + frame.width / 2;
   if (box.kind === 'shared') {
     const text = label(box.label, { x, y: frame.y + frame.height / 2 });
-    const attributes = { class: 'shared', 'data-sources': words(box.sources) };
-    return tag('g', attributes, title(box.sources.join(', ')), tag('rect', { ...frame, rx: 11 }), text);
+    return tag('g', { class: 'shared' }, title(box.states.join(', ')), tag('rect', { ...frame, rx: 11 }), text);
   }
   const name = label(box.state.key, { x: box.kind === 'group' ? frame.x + 10 : x, y: frame.y + TEXT.head / 2 }, 'name');
   const top = frame.y + TEXT.head;
@@ -70,18 +69,17 @@ function drawCurve({ points, tip }: Curve): string {
 
 function drawArrow({ lines, transitions }: Arrow, curve: Curve, marks: Marks): string {
   const ids = transitions.map(({ id }) => id);
-  const steps = words(marks.steps.map((step, index) => step.transitions.some((id) => ids.includes(id)) && index));
+  const taken = marks.steps.some((step) => step.transitions.some((id) => ids.includes(id)));
   const { x, y } = curve.label ?? { x: 0, y: 0 };
   const left = x + 3 - (Math.max(0, ...lines.map(({ length }) => length)) * TEXT.small) / 2;
   return tag(
     'g',
     {
-      class: words(['edge', transitions.every(({ event }) => !event) && 'eventless', steps !== '' && 'visited']),
+      class: words(['edge', transitions.every(({ event }) => !event) && 'eventless', taken && 'visited']),
       'data-transitions': words(ids),
       'data-from': words(transitions.map(({ source }) => source)),
       'data-to': words(transitions.map(({ target }) => target)),
       'data-events': words(transitions.map(({ event }) => event)),
-      'data-steps': steps,
     },
     title(transitions.map((move) => `${move.source} → ${move.target ?? move.source} ${describe(move)}`).join('\n')),
     drawCurve(curve),
@@ -91,11 +89,10 @@ function drawArrow({ lines, transitions }: Arrow, curve: Curve, marks: Marks): s
 
 /**
  * A self-contained picture. States carry `data-state`, and arrows `data-transitions` (ids in the graph), `data-from`,
- * `data-to` and `data-events`. With a history, both carry `data-steps`: the positions in it that touched them.
- * The classes `visited` and `current` light them.
+ * `data-to` and `data-events`. The classes `visited` and `current` light them.
  */
 export async function toSvg(graph: Graph, options: ChartOptions = {}): Promise<string> {
-  const view = viewOf(graph, options.full);
+  const view = options.full ? fullView(graph) : glanceView(graph);
   const marks = marksOf(graph, options);
   const { size, frames, curves } = await layOut(view);
   const boxes = new Map(allBoxes(view.boxes).map((box) => [box.id, box]));

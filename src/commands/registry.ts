@@ -23,6 +23,7 @@ export const COMMANDS: Record<string, () => Promise<{ default: CommandClass }>> 
   'plan status': () => import('./plan/status.js'),
   meta: () => import('./meta.js'),
   runs: () => import('./runs.js'),
+  chart: () => import('./chart.js'),
   prune: () => import('./prune.js'),
   'audit verify': () => import('./audit/verify.js'),
   'state list': () => import('./state/list.js'),

@@ -70,6 +70,10 @@ test('at a glance, a move that many states share is one arrow', async () => {
     expect(events.filter((event) => event === shared)).toHaveLength(1);
 });
 
+test('at a glance, the task chart fits the width of a page', async () => {
+  expect(Number(/ width="(\d+)"/.exec(await toSvg(task))?.[1])).toBeLessThan(1100);
+});
+
 test('a trace fills in the states that were passed through', () => {
   expect(traceOf(task, history).map(({ states }) => states.join(' '))).toEqual([
     'pending',
@@ -91,7 +95,7 @@ test('every format marks the path and the current state', async () => {
   expect(lit(svg, 'current')).toEqual(['halted', 'halted.blocker']);
   expect(lit(svg, 'visited')).toContain('ready');
   expect(lit(svg, 'visited')).not.toContain('delivering');
-  expect(svg).toMatch(/class="edge visited"[^>]* data-from="judging" data-to="resolving"[^>]* data-steps="5"/);
+  expect(svg).toMatch(/class="edge visited"[^>]* data-from="judging" data-to="resolving"/);
   expect(lit(await toSvg(task, { current: 'coding' }), 'current')).toEqual(['coding']);
   expect(toMermaid(task, { history })).toContain('class s_halted__blocker current');
   expect(toStatelyJson(task, { history }).states?.halted.states?.blocker.tags).toEqual(['visited', 'current']);

@@ -1,4 +1,6 @@
-import type { Cost, Damaged, Move } from '../../operations/views/parts.js';
+import type { Damaged, Move } from '../../operations/views/parts.js';
+
+export { costText, count, dollars, duration } from '../../operations/amounts.js';
 
 type Part = string | false | 0 | null | undefined;
 
@@ -8,7 +10,6 @@ export const paragraphs = (...parts: Part[]): string => parts.filter(Boolean).jo
 
 export const indent = (text: string, by = 2): string => text.trimEnd().replace(/^(?=.)/gm, ' '.repeat(by));
 export const section = (title: string, body: Part): string => (body ? `${title}:\n${indent(body)}` : '');
-export const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? '' : 's'}`;
 export const short = (commit: string | null): string => commit?.slice(0, 10) ?? 'an unknown commit';
 
 export function lastLines(text: string, most: number): string {
@@ -28,25 +29,6 @@ export function table(rows: string[][]): string {
         .trimEnd(),
     )
     .join('\n');
-}
-
-export function duration(ms: number | null): string {
-  if (ms === null) return '-';
-  const seconds = Math.round(ms / 1000);
-  if (seconds < 60) return `${seconds < 10 ? (ms / 1000).toFixed(1) : seconds}s`;
-  const minutes = Math.floor(seconds / 60);
-  return minutes < 60 ? `${minutes}m${seconds % 60}s` : `${Math.floor(minutes / 60)}h${minutes % 60}m`;
-}
-
-export const dollars = (usd: number): string => `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
-
-export function costText(cost: Cost | null): string {
-  if (!cost || cost.calls === 0) return '-';
-  if (cost.known_usd === null) return 'unknown';
-  return (
-    dollars(cost.known_usd) +
-    (cost.unpriced_calls > 0 ? ` + ${count(cost.unpriced_calls, 'call')} of unknown cost` : '')
-  );
 }
 
 /** Moves that only a tool can make are left out. */
