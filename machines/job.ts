@@ -76,7 +76,7 @@ export const jobMachine = setup({
     keepOutcome: assign(({ event }) => (event.type === 'ended' ? { outcome: event.outcome } : {})),
     nameSuccessor: assign(({ event }) => (event.type === 'resumed' ? { resumedBy: event.by } : {})),
     cancelSubject: enqueueActions(({ context, enqueue }) => {
-      enqueue.emit(tell(context.kind as 'task', context.subject, { type: 'cancel' }));
+      enqueue.emit(tell(context.kind, context.subject, { type: 'cancel' }));
     }),
     addUp: enqueueActions(({ context: { kind, usage, spend, parentId }, event, enqueue }) => {
       if (event.type !== 'spent') return;

@@ -1,5 +1,6 @@
 import type { JobEvent } from './job.js';
 import type { PlanEvent } from './plan-types.js';
+import type { QueueEvent } from './queue-types.js';
 import type { TaskEvent } from './task-types.js';
 import type { TrainEvent } from './train-types.js';
 
@@ -8,6 +9,7 @@ export interface Events {
   task: TaskEvent;
   train: TrainEvent;
   plan: PlanEvent;
+  queue: QueueEvent;
 }
 
 export type Kind = keyof Events;

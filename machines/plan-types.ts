@@ -46,6 +46,8 @@ export interface PlanVersion {
   target: string;
   delivery: DeliveryMode;
   concurrency: number;
+  /** The queue that ran it, which is told when it ends. */
+  queue?: string;
 }
 
 /** An operator's account of a task. It is shown beside the status and changes nothing. */

@@ -3,7 +3,11 @@ import { jobMachine, type JobContext } from './job.js';
 import { tell, type Events, type Kind, type Message } from './messages.js';
 import type { PlanContext } from './plan-types.js';
 import { planMachine } from './plan.js';
+import type { QueueContext } from './queue-types.js';
+import { queueMachine } from './queue.js';
 import { planOutcome, taskOutcome, taskReport, type Outcome, type Standing } from './rules/outcome.js';
+import { allComplete } from './rules/plan.js';
+import { queueOutcome } from './rules/queue-outcome.js';
 import { currentJob, type TaskContext } from './task-types.js';
 import { taskMachine } from './task.js';
 import type { TrainContext } from './train-types.js';
@@ -14,6 +18,7 @@ export interface Contexts {
   task: TaskContext;
   train: TrainContext;
   plan: PlanContext;
+  queue: QueueContext;
 }
 
 export const machines: Record<Kind, AnyStateMachine> = {
@@ -21,6 +26,7 @@ export const machines: Record<Kind, AnyStateMachine> = {
   task: taskMachine,
   train: trainMachine,
   plan: planMachine,
+  queue: queueMachine,
 };
 
 /** A snapshot as it is stored. */
@@ -84,13 +90,15 @@ export function step<K extends Kind>(kind: K, before: Snapshot<K>, event: Events
   };
 }
 
-/** Tasks and plans keep their job, and tasks their plan, up to date. */
+/** Tasks, plans and queues keep their job up to date, and so do tasks their plan and plans their queue. */
 function reports(kind: Kind, before: Snapshot, after: Snapshot): Message[] {
-  if (kind === 'plan') {
+  if (kind === 'plan' || kind === 'queue') {
+    const [was, jobId] = [before, after].map(({ context }) => (context as PlanContext | QueueContext).jobs.at(-1));
+    if (!jobId || (was === jobId && stateName(before.value) === stateName(after.value))) return [];
+    if (kind === 'queue') return toJob(jobId, queueOutcome(standing(after as Snapshot<'queue'>)));
     const plan = standing(after as Snapshot<'plan'>);
-    const jobId = plan.context.jobs.at(-1);
-    const sameRun = (before.context as PlanContext).jobs.at(-1) === jobId;
-    return !jobId || (sameRun && stateName(before.value) === plan.state) ? [] : toJob(jobId, planOutcome(plan));
+    const outcome = planOutcome(plan);
+    return [...toJob(jobId, outcome), ...toQueue(plan.context, jobId, outcome)];
   }
   if (kind !== 'task') return [];
   const task = standing(after as Snapshot<'task'>);
@@ -106,4 +114,11 @@ function reports(kind: Kind, before: Snapshot, after: Snapshot): Message[] {
 function toJob(jobId: string, outcome: Outcome): Message[] {
   if (outcome.status === 'queued') return [];
   return [tell('job', jobId, outcome.status === 'running' ? { type: 'started' } : { type: 'ended', outcome })];
+}
+
+function toQueue(plan: PlanContext, jobId: string, { status, delivery }: Outcome): Message[] {
+  const queue = plan.version?.queue;
+  if (!queue || status === 'running') return [];
+  const complete = allComplete(plan) && (status === 'completed' || status === 'unmerged');
+  return [tell('queue', queue, { type: 'plan.ended', jobId, status, complete, delivery })];
 }

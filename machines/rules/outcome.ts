@@ -1,4 +1,5 @@
 import type { PlanContext, TaskReport } from '../plan-types.js';
+import type { Entry } from '../queue-types.js';
 import { currentJob, type TaskContext } from '../task-types.js';
 import type { Halt, JobStatus, TaskStatus } from '../vocabulary.js';
 import { unsignedReviews } from './plan.js';
@@ -48,11 +49,15 @@ export interface Outcome {
   delivery: Delivery;
   criteria: CriterionOutcome[];
   tasks: PlanTaskOutcome[];
+  /** A queue's plans. */
+  plans?: Entry[];
 }
 
 const EXIT_CODES = { queued: null, running: null, completed: 0, failed: 1, unmerged: 2, cancelled: 130 } as const;
 const PLAN_FAILED = 5;
 const MOST_BLOCKERS_NAMED = 20;
+
+export const planExitCode = (status: JobStatus): number | null => (status === 'failed' ? PLAN_FAILED : EXIT_CODES[status]);
 
 export function taskStatus(state: string): TaskStatus {
   if (state === 'pending' || state === 'cancelled' || state === 'abandoned') return 'pending';
@@ -140,7 +145,7 @@ export function planOutcome({ state, context }: Standing<PlanContext>): Outcome 
   const landed = status === 'completed';
   return {
     status,
-    exitCode: status === 'failed' ? PLAN_FAILED : EXIT_CODES[status],
+    exitCode: planExitCode(status),
     attempts: null,
     halt: context.halt,
     delivery: {

@@ -45,6 +45,7 @@ const CONTEXTS: Record<Kind, z.ZodMiniType> = {
   }),
   train: z.looseObject({ target: z.string(), waiting: list, suspects: list, batch: list }),
   plan: z.looseObject({ name: z.string(), jobs: ids, nodes: list }),
+  queue: z.looseObject({ name: z.string(), position: z.int(), jobs: ids, entries: list, finished: list }),
 };
 
 const versioned = z.looseObject({ format: z.int() });
@@ -131,7 +132,7 @@ export function readBlob<T>(stateDir: string, blob: string): T {
   return parseJson(path, text) as T;
 }
 
-/** The names of all plans or trains. Jobs and tasks are many, and have a catalogue. */
+/** The names of all plans, queues or trains. Jobs and tasks are many, and have a catalogue. */
 export function listNames(stateDir: string, kind: Exclude<Kind, 'job' | 'task'>): string[] {
   return listFolder(join(stateDir, `${kind}s`)).map(decodeURIComponent);
 }

@@ -1,7 +1,8 @@
 import type { Account } from '../../machines/plan-types.js';
+import type { Place } from '../../machines/queue-types.js';
 import type { Proposal } from '../../machines/task-types.js';
 import type { SignedDecision } from '../decisions/signing.js';
-import type { FrozenPlan, FrozenTask } from '../store/frozen.js';
+import type { FrozenPlan, FrozenTask, Setup } from '../store/frozen.js';
 import type { FrozenEnv } from '../system/environment.js';
 import type { Env } from '../system/home.js';
 
@@ -31,6 +32,12 @@ export interface Requests {
   land_task: [{ caller: Caller; taskId: string; task: FrozenTask }, Accepted];
   run_plan: [{ caller: Caller; plan: FrozenPlan; reset: boolean }, Accepted];
   land_plan: [{ caller: Caller; plan: FrozenPlan }, Accepted];
+  queue_create: [{ queue: string }, null];
+  queue_add: [{ queue: string; plan: string; path: string; place: Place }, null];
+  /** Without `to`, the plan stays in its queue. */
+  queue_move: [{ plan: string; to?: string; place: Place }, { queue: string }];
+  queue_remove: [{ plan: string }, { queue: string }];
+  queue_run: [{ caller: Caller; queue: string; setup: Setup; nonBlocking: boolean; parallel: number }, Accepted];
   /** The job is null when the decision resumes nothing. */
   authorize: [{ caller: Caller; decision: SignedDecision }, { jobId: string | null }];
   propose: [{ taskId: string; proposal: Proposal }, null];

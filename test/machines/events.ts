@@ -121,3 +121,20 @@ export function planEvents({ nodes }: PlanContext): any[] {
     make.fault(),
   ];
 }
+
+export function queueEvents(): any[] {
+  const run = { setup: 's', base: 'main', target: 'main', nonBlocking: false };
+  return [
+    ...[1, 2].map((parallel) => ({ type: 'run', jobId: 'j', run: { ...run, parallel } })),
+    ...['a', 'b'].flatMap((plan) => [
+      { type: 'add', plan, path: plan, place: { at: 'back' } },
+      { type: 'move', plan, place: { at: 'front' } },
+      { type: 'remove', plan },
+      { type: 'plan.started', plan, jobId: plan },
+      { type: 'plan.ended', jobId: plan, status: 'completed', complete: true, delivery: null },
+      { type: 'plan.ended', jobId: plan, status: 'failed', complete: false, delivery: null },
+    ]),
+    ...plain('cancel'),
+    make.fault(),
+  ];
+}

@@ -2,11 +2,12 @@ import { describe, expect, test } from '@jest/globals';
 import { createActor } from 'xstate';
 import { getAdjacencyMap, getStateNodes } from 'xstate/graph';
 import { newPlan } from '../../machines/plan-types.js';
+import { newQueue } from '../../machines/queue-types.js';
 import { MAX_INTERRUPTIONS } from '../../machines/rules/resolution.js';
 import { machines, stateName } from '../../machines/step.js';
 import { newTrain } from '../../machines/train-types.js';
 import { definitionsOf, descendants, graphOf, isWithin } from '../../src/charts/graph.js';
-import { jobEvents, planEvents, taskEvents, trainEvents } from './events.js';
+import { jobEvents, planEvents, queueEvents, taskEvents, trainEvents } from './events.js';
 import { aJob, aTask, manual, version } from './fixtures.js';
 
 const oneAttempt = { attempts: 1, reworks: 0, retries: 9 };
@@ -23,6 +24,11 @@ const walks: Record<string, { inputs: any[]; events: (context: any) => any[]; fa
     inputs: [newPlan('p')],
     events: planEvents,
     facts: ({ nodes: [node], cancelRequested }) => [node?.due, node?.task?.status, node?.task?.landed, cancelRequested],
+  },
+  queue: {
+    inputs: [newQueue('q', 0)],
+    events: queueEvents,
+    facts: ({ entries, run }) => [entries.map(({ plan, turn }: any) => [plan, turn?.status]), run?.parallel],
   },
   task: {
     inputs: [

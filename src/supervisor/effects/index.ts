@@ -1,8 +1,10 @@
 import type { Kind } from '../../../machines/messages.js';
 import type { PlanEffect } from '../../../machines/plan.js';
+import type { QueueEffect } from '../../../machines/queue.js';
 import type { TaskEffect } from '../../../machines/task-setup.js';
 import type { TrainEffect } from '../../../machines/train.js';
 import type { Effect } from '../runtime.js';
+import { admit } from './admit.js';
 import { announce } from './announce.js';
 import { assemble } from './assemble.js';
 import { capture, code, sleep, stop, takeSlot } from './code.js';
@@ -20,6 +22,7 @@ const task: Record<TaskEffect, Effect<'task'>> = {
 };
 const train: Record<TrainEffect, Effect<'train'>> = { assemble, gate, land };
 const plan: Record<PlanEffect, Effect<'plan'>> = { open, publish: publishPlan };
+const queue: Record<QueueEffect, Effect<'queue'>> = { admit };
 
 /** What each name in a state's `meta.effect` does. */
-export const effects: { [K in Kind]: Record<string, Effect<K>> } = { task, train, plan, job: { announce } };
+export const effects: { [K in Kind]: Record<string, Effect<K>> } = { task, train, plan, queue, job: { announce } };

@@ -73,7 +73,10 @@ export const open: Effect<'plan'> = async (run) => {
   const tip = (await findRevision(git, `refs/heads/${target}`))?.commit;
   if (!tip) {
     await refuseLostBranch(run, scope, target, baseTip);
-    await git.run(['update-ref', `refs/heads/${target}`, baseTip, '']);
+    await git.run(['update-ref', `refs/heads/${target}`, baseTip, '']).catch(async (error: unknown) => {
+      // Plans of one queue may both have found it missing.
+      if (!(await findRevision(git, `refs/heads/${target}`))) throw error;
+    });
     return upToDate;
   }
   const shared = await mergeBase(git, tip, baseTip);

@@ -7,6 +7,7 @@ import type { Caller, RequestName } from '../requests.js';
 import type { Runtime } from '../runtime.js';
 import { existing, type Handler } from './handler.js';
 import { landPlan, recordAccount, runPlan } from './plans.js';
+import { addToQueue, createQueue, moveInQueue, removeFromQueue, runQueue } from './queues.js';
 import { abandon, authorize, landTask, propose, retry, runTask } from './tasks.js';
 
 const cancel: Handler<'cancel'> =
@@ -38,6 +39,11 @@ const handlers: { [Name in Exclude<RequestName, 'retire'>]: Handler<Name> } = {
   land_task: landTask,
   run_plan: runPlan,
   land_plan: landPlan,
+  queue_create: createQueue,
+  queue_add: addToQueue,
+  queue_move: moveInQueue,
+  queue_remove: removeFromQueue,
+  queue_run: runQueue,
   authorize,
   propose,
   cancel,

@@ -15,7 +15,7 @@ import { jobGit } from '../scopes.js';
 import { outlineOf } from '../versions.js';
 import { existing, type Handler } from './handler.js';
 
-const callerGit = (runtime: Runtime, caller: Caller): Git => jobGit(runtime, originOf(runtime, caller).environment);
+export const callerGit = (runtime: Runtime, caller: Caller): Git => jobGit(runtime, originOf(runtime, caller).environment);
 
 function planRunning(name: string, jobId: string | undefined): Refusal {
   const hint = `Wait for it with \`signalbox job wait ${jobId}\`, or cancel it, then run this again.`;
@@ -27,11 +27,18 @@ export function integrationBranch(git: Git, kind: 'plan' | 'queue', name: string
   return freeBranchName(git, `signalbox/${kind}/${name.replace(/[^\p{L}\p{N}_.-]+|\.{2,}|\.(lock)?$/gu, '-')}`);
 }
 
+/** The base under `merge`; otherwise the integration branch of the last run on this base, or else a `fresh` one. */
+export function targetOf(base: string, fresh: string | null, last?: { base: string; target: string } | null): string {
+  if (fresh === null) return base;
+  return last && last.target !== last.base && last.base === base ? last.target : fresh;
+}
+
 export interface PlanRun {
   frozen: FrozenPlan;
   target: string;
   reset: boolean;
   caller?: Caller;
+  /** The job of the queue that runs it. */
   parent?: JobContext;
 }
 
@@ -44,6 +51,8 @@ export function startPlan(runtime: Runtime, { frozen, target, reset, caller, par
   const lastJob = jobs.at(-1);
   if (known && !known.traits.resting) {
     if (lastJob && !reset && !parent && last?.blob === digest(frozen)) return lastJob;
+    // An authorization or a retry has carried it on since its queue stopped.
+    if (lastJob && parent && last?.queue === parent.subject) return lastJob;
     throw planRunning(name, lastJob);
   }
   const stranded = nodes.some(
@@ -70,6 +79,7 @@ export function startPlan(runtime: Runtime, { frozen, target, reset, caller, par
     target,
     delivery,
     concurrency: limits.concurrency,
+    queue: parent?.subject,
   };
   const jobId = startJob(runtime, { kind: 'plan', subject: name, title, caller, parent, resumes: lastJob });
   if (lastJob) runtime.logins.forget();
@@ -83,9 +93,7 @@ export const runPlan: Handler<'run_plan'> = async (runtime, { caller, plan: froz
     protocol.delivery === 'merge' ? null : await integrationBranch(callerGit(runtime, caller), 'plan', frozen.name);
   return () => {
     const last = runtime.engine.find('plan', frozen.name)?.document.snapshot.context.version;
-    const target =
-      fresh === null ? base : last && last.target !== last.base && last.base === base ? last.target : fresh;
-    return { jobId: startPlan(runtime, { frozen, target, reset, caller }) };
+    return { jobId: startPlan(runtime, { frozen, target: targetOf(base, fresh, last), reset, caller }) };
   };
 };
 
