@@ -67,6 +67,8 @@ export interface PlanContext {
   accounts: Account[];
   /** The last job of each run that a reset archived. */
   archived: string[];
+  /** The base's tip when the plan first ran, or was last reset. */
+  since?: string;
   /** What this run sends through a train, and the tasks that reach the base with it. */
   cargo: { member: Member; tasks: string[] } | null;
   delivery: {
@@ -86,7 +88,7 @@ export type PlanEvent = { at: number } & (
   | { type: 'carry_on'; jobId: string }
   | { type: 'land'; jobId: string; member: Member; tasks: string[] }
   /** `update` is the base's tip, when the integration branch must take it in first. */
-  | { type: 'opened'; update: Member | null }
+  | { type: 'opened'; baseTip: string; update: Member | null }
   | { type: 'task.started'; name: string; report: TaskReport }
   | { type: 'task.reported'; name: string; report: TaskReport }
   | { type: 'published'; delivery: NonNullable<PlanContext['delivery']> }

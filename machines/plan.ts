@@ -5,6 +5,7 @@ import { haltOfFault } from './rules/halts.js';
 import {
   allInCargo,
   deliveredTasks,
+  droppedEscalations,
   unsignedReviews,
   allComplete,
   allOnBase,
@@ -21,7 +22,7 @@ export type PlanEffect = 'open' | 'publish';
 const atRest = {
   tags: 'resting',
   on: {
-    run: { target: 'validating', actions: 'resume' },
+    run: { guard: 'keepsEscalations', target: 'validating', actions: 'resume' },
     carry_on: { target: 'running', actions: 'newRun' },
     land: { guard: 'mayLand', target: 'landing', actions: ['newRun', 'load'] },
   },
@@ -47,10 +48,13 @@ export const planMachine = setup({
     tags: 'resting';
   },
   guards: {
+    keepsEscalations: ({ context, event }) =>
+      event.type === 'run' && droppedEscalations(context, event.outline).length === 0,
     behindBase: ({ event }) => event.type === 'opened' && event.update !== null,
     quiet: ({ context }) => !isBusy(context),
     nothingLeftToRun: ({ context }) => !isBusy(context) && toStart(context).length === 0,
     allOnBase: ({ context }) => allOnBase(context),
+    broughtAlong: ({ context, event }) => event.type === 'task.reported' && allOnBase(context),
     allComplete: ({ context }) => allComplete(context),
     hasFailure: ({ context }) => hasFailure(context),
     allInCargo: ({ context }) => allInCargo(context),
@@ -65,6 +69,9 @@ export const planMachine = setup({
       apply(enqueue, resume(context, event));
     }),
     newRun: assign(({ context, event }) => ('jobId' in event ? newRun(context, event.jobId) : {})),
+    noteBase: assign(({ context, event }) =>
+      event.type === 'opened' ? { since: context.since ?? event.baseTip } : {},
+    ),
     takeReport: enqueueActions(({ context, event, enqueue }) => {
       assertEvent(event, ['task.started', 'task.reported']);
       apply(enqueue, takeReport(context, event.name, event.report, event.type === 'task.started'));
@@ -126,7 +133,10 @@ export const planMachine = setup({
       description: 'Checks the target, and makes the integration branch if the plan has one.',
       meta: { effect: 'open' },
       on: {
-        opened: [{ guard: 'behindBase', target: 'updating', actions: 'load' }, { target: 'running' }],
+        opened: [
+          { guard: 'behindBase', target: 'updating', actions: ['noteBase', 'load'] },
+          { target: 'running', actions: 'noteBase' },
+        ],
         bounced: onTrain.bounced,
         cancel: 'cancelling',
         fault,
@@ -189,7 +199,12 @@ export const planMachine = setup({
     },
     completed: { description: 'All its work is on the base branch.', ...atRest },
     stopped: { description: 'A task is blocked or errored, or never ran.', ...atRest },
-    unmerged: { description: 'Its work passed, but not all of it is on the base branch.', ...atRest },
+    unmerged: {
+      description: 'Its work passed, but not all of it is on the base branch.',
+      // Landing one plan of a queue takes along the others on its branch.
+      always: { guard: 'broughtAlong', target: 'completed' },
+      ...atRest,
+    },
     cancelled: { description: 'Stopped on request.', ...atRest },
   },
 });

@@ -3,7 +3,7 @@ import type { Entry } from '../queue-types.js';
 import { currentJob, type TaskContext } from '../task-types.js';
 import type { Halt, JobStatus, TaskStatus } from '../vocabulary.js';
 import { unsignedReviews } from './plan.js';
-import { blockedBy, nodeStatus } from './schedule.js';
+import { blockersIn, nodeStatus } from './schedule.js';
 
 /** A machine as it stands. `state` is dotted, as in `halted.blocker`. */
 export interface Standing<Context> {
@@ -55,9 +55,9 @@ export interface Outcome {
 
 const EXIT_CODES = { queued: null, running: null, completed: 0, failed: 1, unmerged: 2, cancelled: 130 } as const;
 const PLAN_FAILED = 5;
-const MOST_BLOCKERS_NAMED = 20;
 
-export const planExitCode = (status: JobStatus): number | null => (status === 'failed' ? PLAN_FAILED : EXIT_CODES[status]);
+export const planExitCode = (status: JobStatus): number | null =>
+  status === 'failed' ? PLAN_FAILED : EXIT_CODES[status];
 
 export function taskStatus(state: string): TaskStatus {
   if (state === 'pending' || state === 'cancelled' || state === 'abandoned') return 'pending';
@@ -139,9 +139,12 @@ const PLAN_STATUSES: Record<string, JobStatus> = {
   cancelled: 'cancelled',
 };
 
+export const planStatus = (state: string): JobStatus => PLAN_STATUSES[state] ?? 'running';
+
 export function planOutcome({ state, context }: Standing<PlanContext>): Outcome {
   const { version, nodes, delivery, bounce } = context;
-  const status = PLAN_STATUSES[state] ?? 'running';
+  const status = planStatus(state);
+  const blockedBy = blockersIn(nodes);
   const landed = status === 'completed';
   return {
     status,
@@ -166,7 +169,7 @@ export function planOutcome({ state, context }: Standing<PlanContext>): Outcome 
       taskId: node.task?.taskId ?? null,
       jobId: node.task?.jobId ?? null,
       status: nodeStatus(node),
-      blockedBy: blockedBy(nodes, node).slice(0, MOST_BLOCKERS_NAMED),
+      blockedBy: blockedBy(node),
     })),
   };
 }

@@ -1,5 +1,5 @@
 import { audit, tell, type Change } from '../messages.js';
-import type { PlanContext, PlanEvent, PlanNode, TaskReport } from '../plan-types.js';
+import type { Outline, PlanContext, PlanEvent, PlanNode, TaskReport } from '../plan-types.js';
 import { nodeStatus, ranks, startable } from './schedule.js';
 
 type PlanChange = Change<PlanContext>;
@@ -11,10 +11,31 @@ export function newRun(plan: PlanContext, jobId: string): Partial<PlanContext> {
 /** An open escalation outlives edits and resets. */
 const awaitsPerson = (node: PlanNode | undefined): boolean => node?.task?.state === 'halted.escalate';
 
+/** The escalated tasks that an edit has removed or renamed. Running such a plan would be a way round them. */
+export function droppedEscalations(plan: PlanContext, outline: Pick<Outline, 'name'>[]): PlanNode[] {
+  const names = new Set(outline.map(({ name }) => name));
+  return plan.nodes.filter((node) => awaitsPerson(node) && !names.has(node.name));
+}
+
+/** Whether a run on this base and target would count tasks as done whose work it does not have. */
+export function wouldStrand({ version: last, nodes }: PlanContext, base: string, target: string): boolean {
+  if (!last || (last.target === target && last.base === base)) return false;
+  return nodes.some(({ task }) => task?.status === 'completed' && (!task.landed || last.base !== base));
+}
+
 function isDue(old: PlanNode, digest: string): boolean {
   if (!old.task) return true;
   if (awaitsPerson(old) || old.task.busy) return false;
   return old.ranAs !== digest || (old.task.status !== 'completed' && old.task.status !== 'blocked');
+}
+
+/** The tasks that are blocked, and that running the plan as it is now would leave so. */
+export function staysBlocked(plan: PlanContext, outline: Outline[]): string[] {
+  const digests = new Map(outline.map(({ name, digest }) => [name, digest]));
+  return plan.nodes.flatMap((node) => {
+    const digest = digests.get(node.name);
+    return digest && node.task?.status === 'blocked' && !isDue(node, digest) ? node.name : [];
+  });
 }
 
 /** Merges the plan's file into what earlier runs left. */
@@ -33,7 +54,7 @@ export function resume(plan: PlanContext, event: Extract<PlanEvent, { type: 'run
 
   const unlanded = plan.nodes.flatMap((node) => (node.task && !awaitsPerson(node) ? node.task.taskId : []));
   return {
-    set: { ...set, accounts: [], archived: [...plan.archived, ...plan.jobs.slice(-1)] },
+    set: { ...set, accounts: [], since: undefined, archived: [...plan.archived, ...plan.jobs.slice(-1)] },
     say: [audit('plan_reset', { tasks: unlanded }), ...unlanded.map((id) => tell('task', id, { type: 'abandon' }))],
   };
 }

@@ -51,15 +51,20 @@ export function startable(nodes: PlanNode[], concurrency: number): PlanNode[] {
     .filter((node) => node.due);
 }
 
-export function prerequisites(nodes: PlanNode[], { needs, wave }: Outline): PlanNode[] {
-  if (needs) return needs.flatMap((index) => nodes[index] ?? []);
-  return wave === null ? [] : nodes.filter((other) => other.wave !== null && other.wave < wave);
-}
+const MOST_BLOCKERS_NAMED = 20;
 
-/** The prerequisites that a pending task still waits for. */
-export function blockedBy(nodes: PlanNode[], node: PlanNode): string[] {
-  if (nodeStatus(node) !== 'pending' || node.task?.busy) return [];
-  return prerequisites(nodes, node)
-    .filter((other) => !isComplete(other))
-    .map(({ name }) => name);
+/** Gives, for a pending task, the first few of the prerequisites that it still waits for. */
+export function blockersIn(nodes: PlanNode[]): (node: PlanNode) => string[] {
+  const earliest = nodes
+    .filter((node) => node.wave !== null && !isComplete(node))
+    .sort((a, b) => (a.wave ?? 0) - (b.wave ?? 0))
+    .slice(0, MOST_BLOCKERS_NAMED);
+  return (node) => {
+    const { needs, wave, task } = node;
+    if (nodeStatus(node) !== 'pending' || task?.busy) return [];
+    const awaited = needs
+      ? needs.flatMap((index) => nodes[index] ?? []).filter((other) => !isComplete(other))
+      : earliest.filter((other) => wave !== null && (other.wave ?? wave) < wave);
+    return awaited.slice(0, MOST_BLOCKERS_NAMED).map(({ name }) => name);
+  };
 }

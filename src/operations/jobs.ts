@@ -1,11 +1,13 @@
 import { planOutcome, taskOutcome, type Outcome } from '../../machines/rules/outcome.js';
+import { queueOutcome } from '../../machines/rules/queue-outcome.js';
 import { standing, stateName } from '../../machines/step.js';
-import type { JobStatus } from '../../machines/vocabulary.js';
+import type { JobStatus, Usage } from '../../machines/vocabulary.js';
 import { Catalogue } from '../store/catalogue.js';
 import type { Document } from '../store/documents.js';
 import type { Context } from './context.js';
 import { followJob, planMoves, taskMoves, whileOpen } from './next.js';
 import { criteriaOf, durationOf, planTaskViews } from './plan-tasks.js';
+import { planAsItEnded, queueMoves } from './queue-plans.js';
 import { find, load, orDamaged, page, type Paging } from './records.js';
 import { costOfSpend, isoTime, NO_DELIVERY, shown } from './shown.js';
 import type { JobListView, JobSummary, JobView } from './views/job.js';
@@ -13,7 +15,7 @@ import type { Move } from './views/parts.js';
 
 type Job = Document<'job'>;
 
-/** How a job's task or plan stands now. */
+/** How a job's task, plan or queue stands now. */
 interface Subject {
   state: string;
   latestJob: string | undefined;
@@ -22,7 +24,7 @@ interface Subject {
   moves: () => Move[];
 }
 
-function subjectOf(context: Context, { snapshot: { context: job } }: Job): Subject | null {
+function subjectOf(context: Context, { snapshot: { context: job } }: Job): Subject {
   if (job.kind === 'task') {
     const { snapshot } = load(context, 'task', job.subject);
     const state = stateName(snapshot.value);
@@ -34,7 +36,16 @@ function subjectOf(context: Context, { snapshot: { context: job } }: Job): Subje
       moves: () => taskMoves(snapshot),
     };
   }
-  if (job.kind !== 'plan') return null;
+  if (job.kind === 'queue') {
+    const { snapshot } = load(context, 'queue', job.subject);
+    return {
+      state: stateName(snapshot.value),
+      latestJob: snapshot.context.jobs.at(-1),
+      waitingUntil: null,
+      outcome: () => queueOutcome(standing(snapshot)),
+      moves: () => queueMoves(context, snapshot),
+    };
+  }
   const { snapshot } = load(context, 'plan', job.subject);
   return {
     state: stateName(snapshot.value),
@@ -45,12 +56,12 @@ function subjectOf(context: Context, { snapshot: { context: job } }: Job): Subje
   };
 }
 
-function outcomeOf(context: Context, job: Job): Outcome | null {
-  return job.snapshot.context.outcome ?? subjectOf(context, job)?.outcome() ?? null;
+function outcomeOf(context: Context, job: Job): Outcome {
+  return job.snapshot.context.outcome ?? subjectOf(context, job).outcome();
 }
 
 function movesOf({ snapshot: { context: job } }: Job, subject: Subject | null): Move[] {
-  if (!job.outcome) return job.kind === 'plan' && subject ? subject.moves() : whileOpen(job.id);
+  if (!job.outcome) return job.kind !== 'task' && subject ? subject.moves() : whileOpen(job.id);
   const newer = subject && subject.latestJob !== job.id ? subject.latestJob : job.resumedBy;
   return newer ? [followJob(newer)] : (subject?.moves() ?? []);
 }
@@ -70,6 +81,7 @@ export function jobSummary(context: Context, document: Job): JobSummary {
     title: shown(context, job.title),
     task_id: job.kind === 'task' ? job.subject : null,
     plan_name: job.kind === 'plan' ? job.subject : null,
+    queue_name: job.kind === 'queue' ? job.subject : null,
     state: open?.state ?? null,
     attempts: outcome?.attempts ?? null,
     parent_job_id: job.parentId,
@@ -89,7 +101,13 @@ export function jobSummary(context: Context, document: Job): JobSummary {
 
 /** The ids of the jobs that may have run inside a job, newest first. They are found through its tasks, not by a search. */
 function candidateChildren(context: Context, parent: Job): string[] {
-  return (outcomeOf(context, parent)?.tasks ?? [])
+  const { tasks, plans } = outcomeOf(context, parent);
+  if (plans)
+    return plans
+      .flatMap(({ turn }) => turn?.jobId ?? [])
+      .sort()
+      .reverse();
+  return tasks
     .flatMap(({ taskId, jobId }) => {
       if (!taskId || !jobId) return [];
       const [jobs = [jobId]] = orDamaged([], taskId, () => load(context, 'task', taskId).snapshot.context.jobs);
@@ -99,16 +117,24 @@ function candidateChildren(context: Context, parent: Job): string[] {
     .reverse();
 }
 
+/** The calls of a job and of all that ran inside it. */
+function usageOf(context: Context, job: Job): Usage[] {
+  const { id, kind, usage } = job.snapshot.context;
+  if (kind === 'task') return usage;
+  return candidateChildren(context, job)
+    .reverse()
+    .flatMap((child) => orDamaged([], child, () => load(context, 'job', child)))
+    .flatMap((child) => (child.snapshot.context.parentId === id ? usageOf(context, child) : []));
+}
+
 export function jobView(context: Context, document: Job): JobView {
   const summary = jobSummary(context, document);
   const { id, kind, subject } = document.snapshot.context;
-  if (kind !== 'plan') return summary;
+  if (kind === 'task') return summary;
+  const usage = usageOf(context, document);
+  const { tasks, plans } = outcomeOf(context, document);
+  if (plans) return { ...summary, usage, plans: plans.map((entry) => planAsItEnded(context, entry)) };
   const plan = load(context, 'plan', subject).snapshot.context;
-  const usage = candidateChildren(context, document)
-    .reverse()
-    .flatMap((child) => orDamaged([], child, () => load(context, 'job', child).snapshot.context))
-    .flatMap((child) => (child.parentId === id ? child.usage : []));
-  const tasks = outcomeOf(context, document)?.tasks ?? [];
   return { ...summary, usage, tasks: planTaskViews(context, tasks, plan.accounts, plan.jobs.at(-1) === id) };
 }
 

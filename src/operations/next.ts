@@ -1,3 +1,4 @@
+import type { PlanContext } from '../../machines/plan-types.js';
 import { acceptedMoves } from '../../machines/rules/moves.js';
 import { nodeStatus } from '../../machines/rules/schedule.js';
 import { stateName, type Snapshot } from '../../machines/step.js';
@@ -17,7 +18,13 @@ export function byPerson(action: string, why: string, command: string | null): M
   return { action, who: 'person', why, command, tool: null, arguments: {} };
 }
 
-function byTool(action: string, why: string, command: string | null, tool: string, args: Move['arguments']): Move {
+export function byTool(
+  action: string,
+  why: string,
+  command: string | null,
+  tool: string,
+  args: Move['arguments'],
+): Move {
   return { action, who: 'orchestrator', why, command, tool, arguments: args };
 }
 
@@ -115,7 +122,7 @@ export function taskMoves(task: Snapshot<'task'>): Move[] {
 }
 
 export function planMoves(context: Context, { value, context: plan }: Snapshot<'plan'>): Move[] {
-  const { name, nodes, version, jobs, delivery } = plan;
+  const { name, nodes, version, jobs } = plan;
   const state = stateName(value);
   const jobId = jobs.at(-1);
   if (!jobId || !version) return [runPlanMove(name, null, 'It has never run.')];
@@ -136,12 +143,20 @@ export function planMoves(context: Context, { value, context: plan }: Snapshot<'
     moves.push(
       runPlanMove(name, version.path, 'Resume it: done tasks stay done, and blocked ones run only if edited.'),
     );
-  const hasUnlanded = nodes.some((node) => nodeStatus(node) === 'completed' && !node.task?.landed);
-  if (version.target !== version.base && hasUnlanded && delivery?.outcome !== 'merged') {
-    const why = `Test its completed tasks on the tip of ${version.base} and land them.`;
-    moves.push(byPerson('land', why, commandLine('land', name)), mergeMove(version.target, version.base));
-  }
-  return moves;
+  return [...moves, ...landingMoves(plan)];
+}
+
+/** What brings a plan's integration branch to the base. A person signs what nothing checked before anyone may. */
+export function landingMoves({ name, nodes, version, delivery }: PlanContext): Move[] {
+  const unlanded = nodes.filter((node) => nodeStatus(node) === 'completed' && !node.task?.landed);
+  if (!version || version.target === version.base || unlanded.length === 0 || delivery?.outcome === 'merged') return [];
+  const reviews = unlanded.flatMap(({ name: taskName, task }) => {
+    const why = `${taskName}: Review and sign it; until then the plan cannot land.`;
+    return task?.pendingReview.length ? byPerson('authorize', why, commandLine('authorize', task.taskId)) : [];
+  });
+  if (reviews.length > 0) return reviews.slice(0, MOST_TASKS_ADVISED);
+  const why = `Test its completed tasks on the tip of ${version.base} and land them.`;
+  return [byPerson('land', why, commandLine('land', name)), mergeMove(version.target, version.base)];
 }
 
 /** A refusal as it is shown, with the moves that are accepted instead. */

@@ -1,11 +1,11 @@
 import { relative } from 'node:path';
-import { planOutcome, type PlanTaskOutcome } from '../../machines/rules/outcome.js';
+import { planOutcome, planStatus, type PlanTaskOutcome } from '../../machines/rules/outcome.js';
 import { nodeStatus } from '../../machines/rules/schedule.js';
 import { standing, stateName, type Snapshot } from '../../machines/step.js';
 import type { Protocol } from '../config/protocol.js';
 import type { PlanFile } from '../plans/locate.js';
 import { isSafeName } from '../plans/names.js';
-import type { Problem } from '../plans/plan.js';
+import type { ParsedPlan } from '../plans/plan.js';
 import { listNames, readDocument } from '../store/documents.js';
 import { Refusal } from '../system/errors.js';
 import type { Context } from './context.js';
@@ -34,20 +34,25 @@ export async function findPlan(context: Context, fileOrName: string): Promise<Pl
   }
 }
 
-function tally(statuses: string[]): Record<string, number> {
+export function tally(statuses: string[]): Record<string, number> {
   const counts: Record<string, number> = {};
   for (const status of statuses) counts[status] = (counts[status] ?? 0) + 1;
   return counts;
 }
 
-function summaryOf(context: Context, name: string, path: string | null, plan: Snapshot<'plan'> | null): PlanSummary {
+export function summaryOf(
+  context: Context,
+  name: string,
+  path: string | null,
+  plan: Snapshot<'plan'> | null,
+): PlanSummary {
   const version = plan?.context.version;
   return {
     plan_name: name,
     title: version ? shown(context, version.title) : null,
     path: path ?? version?.path ?? null,
     state: plan ? stateName(plan.value) : 'new',
-    status: plan && version ? planOutcome(standing(plan)).status : null,
+    status: plan && version ? planStatus(stateName(plan.value)) : null,
     job_id: plan?.context.jobs.at(-1) ?? null,
     counts: tally(plan?.context.nodes.map(nodeStatus) ?? []),
   };
@@ -112,10 +117,6 @@ export async function getPlan(context: Context, fileOrName: string): Promise<Pla
   };
 }
 
-export function problemLine({ file, line, severity, message, remedy }: Problem & { file: string }): string {
-  return `${file}:${line}: ${severity}: ${message} ${remedy}`;
-}
-
 /** The protocol, or null for a repository that has none yet. */
 export async function protocolIfAny(root: string, mode?: string): Promise<Protocol | null> {
   try {
@@ -126,19 +127,25 @@ export async function protocolIfAny(root: string, mode?: string): Promise<Protoc
   }
 }
 
-/** Finds all of a plan's problems and changes nothing. */
-export async function validatePlan(context: Context, fileOrName: string, mode?: string): Promise<PlanValidationView> {
-  const { name, path } = await findPlan(context, fileOrName);
-  const protocol = await protocolIfAny(context.repository.root, mode);
-  const { plan, problems } = (await planFiles()).readPlan(path, protocol ?? undefined);
-  const valid = problems.every(({ severity }) => severity !== 'error');
+export function validationOf(
+  context: Context,
+  { name, path }: PlanFile,
+  { plan, problems }: ParsedPlan,
+): Omit<PlanValidationView, 'next'> {
   const file = relative(context.cwd, path);
   return {
     plan_name: name,
     path,
-    valid,
+    valid: problems.every(({ severity }) => severity !== 'error'),
     task_count: plan.tasks.length,
     problems: problems.map((problem) => ({ ...problem, file, message: shown(context, problem.message) })),
-    next: valid ? [runPlanMove(name, path, 'The plan can run.')] : [],
   };
+}
+
+/** Finds all of a plan's problems and changes nothing. */
+export async function validatePlan(context: Context, fileOrName: string, mode?: string): Promise<PlanValidationView> {
+  const file = await findPlan(context, fileOrName);
+  const protocol = await protocolIfAny(context.repository.root, mode);
+  const view = validationOf(context, file, (await planFiles()).readPlan(file.path, protocol ?? undefined));
+  return { ...view, next: view.valid ? [runPlanMove(file.name, file.path, 'The plan can run.')] : [] };
 }

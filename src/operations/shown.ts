@@ -55,3 +55,12 @@ export function costOfUsage(usage: Usage[]): Cost {
     unpricedCalls: usage.filter(({ cost }) => cost === null).length,
   });
 }
+
+export function sumCosts(costs: Cost[]): Cost {
+  const sum = (part: (cost: Cost) => number | null): number => costs.reduce((all, cost) => all + (part(cost) ?? 0), 0);
+  return costOfSpend({
+    usd: sum(({ known_usd }) => known_usd),
+    calls: sum(({ calls }) => calls),
+    unpricedCalls: sum(({ unpriced_calls }) => unpriced_calls),
+  });
+}

@@ -1,4 +1,3 @@
-import { relative } from 'node:path';
 import type { Criterion } from '../../machines/vocabulary.js';
 import type { Protocol } from '../config/protocol.js';
 import { parseHint } from '../plans/hints.js';
@@ -8,7 +7,7 @@ import { callerOf, freezeSetup } from '../supervisor/freeze.js';
 import { Refusal } from '../system/errors.js';
 import type { Context } from './context.js';
 import { getJob } from './jobs.js';
-import { findPlan, problemLine } from './plans.js';
+import { findPlan } from './plans.js';
 import { shown } from './shown.js';
 import type { JobView } from './views/job.js';
 
@@ -99,14 +98,8 @@ export async function freezePlan(
 ): Promise<FrozenPlan> {
   const { name, path } = await findPlan(context, fileOrName);
   const setup = await freezeSetup(context.repository, context.sender.env, optionsOf(options), base);
-  const { plan, problems } = (await import('../plans/locate.js')).readPlan(path, setup.protocol);
-  if (problems.every(({ severity }) => severity !== 'error')) return { name, path, plan, setup };
-  const lines = problems.map((problem) => problemLine({ ...problem, file: relative(context.cwd, path) }));
-  throw new Refusal(
-    'invalid_plan',
-    shown(context, lines.join('\n')),
-    'Correct the plan, then run it again. Nothing has started.',
-  );
+  const { readValidPlan } = await import('../plans/locate.js');
+  return { name, path, plan: readValidPlan(path, setup.protocol, context.cwd, (text) => shown(context, text)), setup };
 }
 
 /** Starts or resumes a plan. */

@@ -1,11 +1,12 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
-import { join, parse, resolve } from 'node:path';
+import { join, parse, relative, resolve } from 'node:path';
 import type { Protocol } from '../config/protocol.js';
 import { readTextFile } from '../config/text-file.js';
 import { codeOf, messageOf, Refusal } from '../system/errors.js';
+import { createRedactor } from '../system/redact.js';
 import { assertName, isSafeName } from './names.js';
 import { parsePlan } from './parse.js';
-import { error, MAX_PLAN_MEGABYTES, type ParsedPlan } from './plan.js';
+import { error, MAX_PLAN_MEGABYTES, problemLine, type ParsedPlan, type Plan } from './plan.js';
 
 export { assertName };
 
@@ -73,4 +74,16 @@ export function readPlan(path: string, protocol?: Protocol): ParsedPlan {
     return { plan: { title: '', intro: '', tasks: [] }, problems: [problem] };
   }
   return parsePlan(source, protocol);
+}
+
+/** A plan, or a refusal with all its problems. Its file is named as seen from `cwd`. */
+export function readValidPlan(path: string, protocol: Protocol, cwd: string, redact = createRedactor([])): Plan {
+  const { plan, problems } = readPlan(path, protocol);
+  if (problems.every(({ severity }) => severity !== 'error')) return plan;
+  const lines = problems.map((problem) => problemLine({ ...problem, file: relative(cwd, path) }));
+  throw new Refusal(
+    'invalid_plan',
+    redact(lines.join('\n')),
+    'Correct the plan, then run it again. Nothing of it has started.',
+  );
 }

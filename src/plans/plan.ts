@@ -49,3 +49,7 @@ export function error(line: number, message: string, remedy: string): Problem {
 export function warning(line: number, message: string, remedy: string): Problem {
   return { severity: 'warning', line, message, remedy };
 }
+
+export function problemLine({ file, line, severity, message, remedy }: Problem & { file: string }): string {
+  return `${file}:${line}: ${severity}: ${message} ${remedy}`;
+}

@@ -31,5 +31,6 @@ export const runFolder = (stateDir: string, kind: Kind, id: string): string =>
 
 // These are relative to the state folder.
 export const blobFile = (blob: string): string => `blobs/${blob}.json`;
+export const SESSIONS = 'sessions';
 /** One empty file for each top-level job of a session. */
-export const sessionFile = (session: string, jobId: string): string => `sessions/${segment(session)}/${jobId}`;
+export const sessionFile = (session: string, jobId: string): string => `${SESSIONS}/${segment(session)}/${jobId}`;

@@ -67,10 +67,14 @@ export interface Sender {
   idempotency?: { key: string; asked: unknown };
 }
 
+export function sessionOf({ session, env }: Pick<Sender, 'session' | 'env'>): string {
+  return (session ?? (env.SIGNALBOX_SESSION || new Date().toLocaleDateString('sv'))).slice(0, 64);
+}
+
 export function callerOf(repository: Repository, setup: Setup, { via, session, env, idempotency }: Sender): Caller {
   return {
     via,
-    session: (session ?? (env.SIGNALBOX_SESSION || new Date().toLocaleDateString('sv'))).slice(0, 64),
+    session: sessionOf({ session, env }),
     root: repository.root,
     environment: jobEnvironment(repository, setup.protocol, env),
     env,

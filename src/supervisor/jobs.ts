@@ -25,7 +25,7 @@ export function startJob(runtime: Runtime, { caller, parent = null, resumes, tit
   const id = engine.store.newId('job');
   engine.create('job', id, newJob({ ...job, title: createRedactor([])(title), id, origin, parent }));
   if (caller) runtime.environments.set(id, caller.env);
-  if (!parent) engine.store.putFile(sessionFile(origin.session, id), '');
+  if (origin.session !== parent?.origin.session) engine.store.putFile(sessionFile(origin.session, id), '');
   if (resumes) engine.send('job', resumes, { type: 'resumed', by: id });
   return id;
 }

@@ -88,7 +88,7 @@ export function taskOfPlan(
   };
 }
 
-export function outlineOf({ plan }: FrozenPlan): Outline[] {
+export function outlineOf({ plan }: Pick<FrozenPlan, 'plan'>): Outline[] {
   const positions = new Map(plan.tasks.map((task, index) => [task.name, index]));
   return plan.tasks.map(({ name, dependsOn, wave, description, criteria, module, frozen, title }) => ({
     name,

@@ -1,4 +1,5 @@
-import { problemLine, validatePlan } from '../../operations/plans.js';
+import { validatePlan } from '../../operations/plans.js';
+import { problemLine } from '../../plans/plan.js';
 import { requiredArg, SignalboxCommand, type Answer } from '../cli/command.js';
 import { setupFlags } from '../cli/flags.js';
 import { count, lines, nextText, paragraphs } from '../print/words.js';

@@ -33,6 +33,15 @@ export const planTaskSchema = z.object({
   damaged: text.optional(),
 });
 
+export const queuedPlanSchema = z.object({
+  plan_name: text,
+  path: text,
+  status: z.enum(JOB_STATUSES).nullable().describe('Null for a plan that has not run.'),
+  job_id: maybeText,
+  counts: z.record(text, z.number()).describe('How many of its tasks have each status.'),
+  problem: maybeText.describe('Why it could not start when its turn came.'),
+});
+
 export const jobSummarySchema = z.object({
   job_id: text,
   kind: z.enum(['task', 'plan', 'queue']),
@@ -41,7 +50,8 @@ export const jobSummarySchema = z.object({
   title: text,
   task_id: maybeText,
   plan_name: maybeText,
-  state: maybeText.describe("The state of the job's task or plan, while the job is open."),
+  queue_name: maybeText,
+  state: maybeText.describe("The state of the job's task, plan or queue, while the job is open."),
   attempts: maybeNumber,
   parent_job_id: maybeText,
   resumed_by: maybeText,
@@ -57,7 +67,10 @@ export const jobSummarySchema = z.object({
   next: nextSchema,
 });
 
-export const jobSchema = jobSummarySchema.extend({ tasks: z.array(planTaskSchema).optional() });
+export const jobSchema = jobSummarySchema.extend({
+  tasks: z.array(planTaskSchema).optional(),
+  plans: z.array(queuedPlanSchema).optional(),
+});
 
 export const jobListSchema = z.object({
   jobs: z.array(jobSummarySchema),
@@ -75,6 +88,7 @@ export const logsSchema = z.object({
 });
 
 export type PlanTaskView = z.infer<typeof planTaskSchema>;
+export type QueuedPlan = z.infer<typeof queuedPlanSchema>;
 export type JobSummary = z.infer<typeof jobSummarySchema>;
 export type JobView = z.infer<typeof jobSchema>;
 export type JobListView = z.infer<typeof jobListSchema>;

@@ -67,7 +67,7 @@ export const open: Effect<'plan'> = async (run) => {
   const { scope, frozen, base, target, blob, jobId } = planTools(run);
   const { git } = scope;
   const baseTip = (await tipOf(git, base)).commit;
-  const upToDate = { type: 'opened', update: null } as const;
+  const upToDate = { type: 'opened', baseTip, update: null } as const;
   if (target === base) return upToDate;
 
   const tip = (await findRevision(git, `refs/heads/${target}`))?.commit;
@@ -83,5 +83,5 @@ export const open: Effect<'plan'> = async (run) => {
   if (shared === baseTip) return upToDate;
   // A branch with nothing of its own just follows the base.
   if (shared === tip && 'landed' in (await fastForward(scope, target, tip, baseTip))) return upToDate;
-  return { type: 'opened', update: branchMember(frozen, blob, jobId, base, baseTip) };
+  return { type: 'opened', baseTip, update: branchMember(frozen, blob, jobId, base, baseTip) };
 };

@@ -1,6 +1,5 @@
 import type { JobContext } from '../../../machines/job.js';
 import { newPlan } from '../../../machines/plan-types.js';
-import { freeBranchName } from '../../git/branches.js';
 import { findRevision, tasksBetween } from '../../git/commits.js';
 import type { Git } from '../../git/git.js';
 import type { FrozenPlan } from '../../store/frozen.js';
@@ -9,28 +8,19 @@ import { Refusal } from '../../system/errors.js';
 import { shellQuote } from '../../system/text.js';
 import { branchMember } from '../effects/open-plan.js';
 import { originOf, startJob } from '../jobs.js';
+import { integrationBranch, targetOf, whyNotRunnable } from '../plan-targets.js';
 import type { Caller } from '../requests.js';
 import type { Runtime } from '../runtime.js';
 import { jobGit } from '../scopes.js';
 import { outlineOf } from '../versions.js';
 import { existing, type Handler } from './handler.js';
 
-export const callerGit = (runtime: Runtime, caller: Caller): Git => jobGit(runtime, originOf(runtime, caller).environment);
+export const callerGit = (runtime: Runtime, caller: Caller): Git =>
+  jobGit(runtime, originOf(runtime, caller).environment);
 
 function planRunning(name: string, jobId: string | undefined): Refusal {
   const hint = `Wait for it with \`signalbox job wait ${jobId}\`, or cancel it, then run this again.`;
   return new Refusal('plan_running', `The plan ${name} is already running.`, hint, { plan: name });
-}
-
-/** A free name for the integration branch of a plan or a queue. */
-export function integrationBranch(git: Git, kind: 'plan' | 'queue', name: string): Promise<string> {
-  return freeBranchName(git, `signalbox/${kind}/${name.replace(/[^\p{L}\p{N}_.-]+|\.{2,}|\.(lock)?$/gu, '-')}`);
-}
-
-/** The base under `merge`; otherwise the integration branch of the last run on this base, or else a `fresh` one. */
-export function targetOf(base: string, fresh: string | null, last?: { base: string; target: string } | null): string {
-  if (fresh === null) return base;
-  return last && last.target !== last.base && last.base === base ? last.target : fresh;
 }
 
 export interface PlanRun {
@@ -47,7 +37,7 @@ export function startPlan(runtime: Runtime, { frozen, target, reset, caller, par
   const { engine } = runtime;
   const { name, path, plan, setup } = frozen;
   const known = engine.find('plan', name);
-  const { jobs = [], version: last = null, nodes = [] } = known?.document.snapshot.context ?? {};
+  const { jobs = [], version: last = null } = known?.document.snapshot.context ?? {};
   const lastJob = jobs.at(-1);
   if (known && !known.traits.resting) {
     if (lastJob && !reset && !parent && last?.blob === digest(frozen)) return lastJob;
@@ -55,18 +45,8 @@ export function startPlan(runtime: Runtime, { frozen, target, reset, caller, par
     if (lastJob && parent && last?.queue === parent.subject) return lastJob;
     throw planRunning(name, lastJob);
   }
-  const stranded = nodes.some(
-    ({ task }) => task?.status === 'completed' && (!task.landed || last?.base !== setup.base),
-  );
-  if (last && !reset && stranded && (last.target !== target || last.base !== setup.base)) {
-    const hint = `Keep its base and delivery, land it first with \`signalbox land ${shellQuote(name)}\`, or start over with --reset.`;
-    throw new Refusal(
-      'target_changed',
-      `The plan's finished tasks are on ${last.target}, and this run would build on ${target}.`,
-      hint,
-      { plan: name },
-    );
-  }
+  const obstacle = known && whyNotRunnable(known.document.snapshot.context, frozen, target, reset);
+  if (obstacle) throw obstacle;
 
   if (!known) engine.create('plan', name, newPlan(name));
   const title = plan.title || name;

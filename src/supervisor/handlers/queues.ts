@@ -6,9 +6,10 @@ import { Refusal } from '../../system/errors.js';
 import { shellQuote } from '../../system/text.js';
 import type { Actor } from '../engine.js';
 import { startJob } from '../jobs.js';
+import { integrationBranch, queueNotFound, targetOf } from '../plan-targets.js';
 import type { Runtime } from '../runtime.js';
 import type { Handler } from './handler.js';
-import { callerGit, integrationBranch, targetOf } from './plans.js';
+import { callerGit } from './plans.js';
 
 type Queue = Actor<'queue'>;
 type Edit = Untimed<Extract<QueueEvent, { type: 'add' | 'move' | 'remove' }>>;
@@ -18,8 +19,7 @@ function queueNamed({ engine }: Runtime, name: string): Queue {
   const queue = engine.find('queue', name);
   if (queue) return queue;
   if (name === DEFAULT_QUEUE) return engine.create('queue', name, newQueue(name, 0));
-  const hint = `Make it with \`signalbox queue create ${shellQuote(name)}\`; \`signalbox queue\` lists the queues.`;
-  throw new Refusal('queue_not_found', `There is no queue ${name}.`, hint);
+  throw queueNotFound(name);
 }
 
 function findEntry({ engine, stateDir }: Runtime, plan: string): { queue: Queue; entry: Entry } | undefined {

@@ -1,0 +1,70 @@
+import type { PlanContext } from '../../machines/plan-types.js';
+import { TRAILER } from '../git/commits.js';
+import { Git } from '../git/git.js';
+import type { Plan } from '../plans/plan.js';
+import { readBlob } from '../store/documents.js';
+import type { FrozenPlan } from '../store/frozen.js';
+import type { Context } from './context.js';
+import { jobSummary } from './jobs.js';
+import { getPlan, storedPlan } from './plans.js';
+import { load, orDamaged } from './records.js';
+import { shown, sumCosts } from './shown.js';
+import { asked, runOf, trailOf } from './trail.js';
+import type { Damaged } from './views/parts.js';
+import type { ReportView } from './views/report.js';
+
+const MOST_OTHER_COMMITS = 50;
+
+async function otherCommits(
+  context: Context,
+  { since, version, nodes }: PlanContext,
+  until: string | null,
+): Promise<ReportView['other_commits']> {
+  if (!since || !version) return null;
+  const { root, commonDir } = context.repository;
+  const { code, stdout } = await new Git(root, { ...context.sender.env, GIT_DIR: commonDir }).attempt([
+    ...['rev-list', '--no-commit-header', '--no-merges', `--max-count=${nodes.length + MOST_OTHER_COMMITS}`],
+    `--format=%H%x00%an%x00%s%x00%(trailers:key=${TRAILER},valueonly,separator=%x00)`,
+    ...(until ? [`--until=${until}`] : []),
+    `${since}..refs/heads/${version.base}`,
+  ]);
+  if (code !== 0) return null;
+  const own = new Set(nodes.map(({ task }) => task?.taskId));
+  return stdout
+    .split('\n')
+    .flatMap((line) => {
+      const [commit, author = '', subject = '', ...tasks] = line.split('\0');
+      if (!commit || tasks.some((id) => own.has(id))) return [];
+      return { commit, author: shown(context, author), subject: shown(context, subject) };
+    })
+    .slice(0, MOST_OTHER_COMMITS);
+}
+
+/** The plan as its latest run froze it, or as its file has it before the first. */
+async function wordingOf(context: Context, stored: PlanContext | undefined, path: string): Promise<Plan> {
+  if (stored?.version) return readBlob<FrozenPlan>(context.repository.stateDir, stored.version.blob).plan;
+  return (await import('../plans/locate.js')).readPlan(path).plan;
+}
+
+/** All about a plan, over its runs since it was last reset. */
+export async function getReport(context: Context, fileOrName: string): Promise<ReportView> {
+  const view = await getPlan(context, fileOrName);
+  const { plan_name } = view;
+  const stored = storedPlan(context, plan_name)?.context;
+  const { intro, tasks } = await wordingOf(context, stored, view.path ?? '');
+  const planned = new Map(tasks.map((task) => [task.name, task]));
+  const damaged: Damaged = [];
+  const runs = (stored?.jobs ?? [])
+    .filter((id) => id > (stored?.archived.at(-1) ?? ''))
+    .flatMap((id) => orDamaged(damaged, id, () => runOf(jobSummary(context, load(context, 'job', id)))));
+  const traced = view.tasks.map((task) => ({ view: task, plan_name, planned: planned.get(task.name) }));
+  return {
+    ...view,
+    intro: asked(context, intro),
+    runs,
+    ...trailOf(context, traced, damaged),
+    other_commits: stored ? await otherCommits(context, stored, runs.at(-1)?.ended_at ?? null) : null,
+    cost: sumCosts(runs.map(({ cost }) => cost)),
+    damaged,
+  };
+}

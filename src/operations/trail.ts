@@ -1,0 +1,58 @@
+import { tellStep } from '../../machines/rules/story.js';
+import { readBlob, type Document } from '../store/documents.js';
+import type { FrozenTask } from '../store/frozen.js';
+import { clip } from '../system/text.js';
+import type { Context } from './context.js';
+import { durationOf } from './plan-tasks.js';
+import { load, orDamaged } from './records.js';
+import { isoTime, shown } from './shown.js';
+import type { JobSummary, PlanTaskView } from './views/job.js';
+import type { Damaged } from './views/parts.js';
+import type { Run, Trail, TrailTask } from './views/report.js';
+
+const SPEC_CHARACTERS = 2000;
+
+export const asked = (context: Context, text: string): string => clip(shown(context, text), SPEC_CHARACTERS);
+
+export function runOf(job: JobSummary): Run {
+  const { job_id, kind, status, title, task_id, plan_name, queue_name, created_at, ended_at, duration_ms, cost } = job;
+  return { job_id, kind, status, title, task_id, plan_name, queue_name, created_at, ended_at, duration_ms, cost };
+}
+
+/** A task as it stands, and how its plan words it for as long as it has not run. */
+export interface Traced {
+  view: PlanTaskView;
+  plan_name: string | null;
+  planned?: { title: string; description: string };
+}
+
+function eventsOf({ history, snapshot }: Document<'task'>, task: string): Trail['events'] {
+  // The first arrival is in the task's own row.
+  const arrival = history.findIndex(({ state }) => state.startsWith('done.'));
+  return history.flatMap((step, index) => {
+    const what = index === arrival || step.event === 'integrated' ? null : tellStep(step);
+    const replaced = snapshot.context.versions.some(({ at, cause }) => at === step.at && cause === 'spec_replaced');
+    return what ? { at: isoTime(step.at), task, what: replaced ? `${what} with a new spec` : what } : [];
+  });
+}
+
+/** What was asked of each task, the time of all its runs, and what happened to it on the way. */
+export function trailOf(context: Context, traced: Traced[], damaged: Damaged): Pick<Trail, 'tasks' | 'events'> {
+  const events: Trail['events'] = [];
+  const tasks = traced.map(({ view, plan_name, planned }): TrailTask => {
+    const { task_id, name } = view;
+    const [ran] = orDamaged(damaged, task_id ?? name, () => {
+      if (!task_id) return null;
+      const task = load(context, 'task', task_id);
+      const { version, jobs } = task.snapshot.context;
+      const { title, spec, guidance } = readBlob<FrozenTask>(context.repository.stateDir, version.blob);
+      const duration_ms = jobs.reduce((sum, id) => sum + (durationOf(load(context, 'job', id)) ?? 0), 0);
+      events.push(...eventsOf(task, name));
+      return { title, description: [spec, ...guidance].join('\n\n'), duration_ms };
+    });
+    const { title = name, description = '' } = ran ?? planned ?? {};
+    const duration_ms = ran?.duration_ms ?? null;
+    return { ...view, duration_ms, plan_name, title: shown(context, title), spec: asked(context, description) };
+  });
+  return { tasks, events: events.sort((a, b) => (a.at < b.at ? -1 : Number(a.at > b.at))) };
+}
