@@ -15,6 +15,7 @@ import { readText, replaceFile, sizeOf, syncFolder, withFile } from '../system/f
 import { Catalogue } from './catalogue.js';
 import { FORMAT, refuseNewerFormat, writeDocument, type Document } from './documents.js';
 import { activeFolder, auditPath, documentPath, journalPath, segment } from './paths.js';
+import { abridge, restore } from './plan-changes.js';
 
 export interface Saved {
   kind: Kind;
@@ -34,10 +35,10 @@ export interface Batch {
 }
 
 /** Makes a batch durable with one sync, however many machines it touches. */
-export function appendBatch(stateDir: string, batch: Omit<Batch, 'format'>): Batch {
+export function appendBatch(stateDir: string, batch: Omit<Batch, 'format'>, earlier: Batch[]): Batch {
   const whole = { format: FORMAT, ...batch };
   withFile(journalPath(stateDir), 'a', (fd) => {
-    writeFileSync(fd, `${JSON.stringify(whole)}\n`);
+    writeFileSync(fd, `${JSON.stringify({ ...whole, saved: whole.saved.map((each) => abridge(each, earlier)) })}\n`);
     fdatasyncSync(fd);
   });
   return whole;
@@ -46,16 +47,17 @@ export function appendBatch(stateDir: string, batch: Omit<Batch, 'format'>): Bat
 /** The batches that a crash left unapplied. A torn last line was never acknowledged or acted on. */
 export function readBatches(stateDir: string): Batch[] {
   const lines = (readText(journalPath(stateDir)) ?? '').split('\n').slice(0, -1);
-  return lines.flatMap((line, index) => {
+  const batches: Batch[] = [];
+  lines.forEach((line, index) => {
     try {
       const batch = JSON.parse(line) as Batch;
       refuseNewerFormat(journalPath(stateDir), batch);
-      return [batch];
+      batches.push({ ...batch, saved: batch.saved.map((each) => restore(each, batches)) });
     } catch (error) {
-      if (error instanceof SyntaxError && index === lines.length - 1) return [];
-      throw error;
+      if (!(error instanceof SyntaxError && index === lines.length - 1)) throw error;
     }
   });
+  return batches;
 }
 
 /** Writes batches out to the files that readers use, then empties the journal. Doing it twice does no harm. */

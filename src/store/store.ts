@@ -75,7 +75,7 @@ export class Store {
   /** After this, the documents and all that was put or audited survive a crash. */
   commit(saved: Saved[]): void {
     if (saved.length === 0 && !this.open.audit.text && Object.keys(this.open.files).length === 0) return;
-    this.unapplied.push(appendBatch(this.stateDir, { saved, ...this.open }));
+    this.unapplied.push(appendBatch(this.stateDir, { saved, ...this.open }, this.unapplied));
     this.open = { files: {}, audit: { from: this.head.bytes, text: '' } };
   }
 

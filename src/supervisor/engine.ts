@@ -25,10 +25,17 @@ export interface EngineHooks {
 
 /** Steps that come close together reach the readers' files in one write. */
 const PUBLISH_MS = 30;
+/** Under load the writes are spaced out, to take about this share of the time. The journal already holds every step. */
+const PUBLISH_SHARE = 0.06;
+const MOST_PUBLISH_MS = 600;
 const MOST_HISTORY = 1000;
 const MOST_TRAIN_HISTORY = 100;
 
 const isActive = ({ traits, settled }: Actor): boolean => !traits.resting || (traits.effect !== null && !settled);
+
+/** Someone is likely to be waiting for it. */
+const isAwaited = (actor: Actor): boolean =>
+  actor.kind === 'job' && actor.traits.resting && (actor as Actor<'job'>).document.snapshot.context.parentId === null;
 
 /** Steps the machines and saves them. A step and all that it sets off in other machines are saved together. */
 export class Engine {
@@ -39,6 +46,7 @@ export class Engine {
   private delivering = false;
   private saving: NodeJS.Immediate | null = null;
   private publishing: NodeJS.Timeout | null = null;
+  private publishMs = PUBLISH_MS;
   private failure: Error | null = null;
 
   constructor(
@@ -163,13 +171,16 @@ export class Engine {
       this.unpublished.add(actor);
       this.hooks.saved(actor);
     }
-    this.publishing ??= setTimeout(() => this.publish(), PUBLISH_MS);
+    if (actors.some(isAwaited)) this.publish();
+    else this.publishing ??= setTimeout(() => this.publish(), this.publishMs);
   }
 
   private publish(): void {
     if (this.publishing) clearTimeout(this.publishing);
     this.publishing = null;
+    const started = performance.now();
     if (!this.write(() => this.store.publish())) return;
+    this.publishMs = Math.min(MOST_PUBLISH_MS, Math.max(PUBLISH_MS, (performance.now() - started) / PUBLISH_SHARE));
     for (const actor of this.unpublished) if (!isActive(actor) && !this.unsaved.has(actor)) this.retire(actor);
     this.unpublished.clear();
   }

@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Kind } from '../../machines/messages.js';
 import { stateName } from '../../machines/step.js';
@@ -45,12 +45,14 @@ export function faultOf(error: unknown): Fault {
 /** Keeps exactly the effect of its present state running for each actor. */
 export class Runner {
   private readonly running = new Map<string, Running>();
+  /** The folders of earlier steps that are being deleted. */
+  private readonly removals = new Map<string, Promise<void>>();
   private unfinished = 0;
 
   constructor(private readonly runtime: Runtime) {}
 
   get isIdle(): boolean {
-    return this.unfinished === 0;
+    return this.unfinished === 0 && this.removals.size === 0;
   }
 
   /** Call it once an actor's step is durable. */
@@ -109,7 +111,8 @@ export class Runner {
     if (actor.document.step !== step) return;
     if (traits.resting && kind !== 'job') {
       await this.clear(folder, null);
-      rmSync(folder, { recursive: true, force: true });
+      await Promise.all(listFolder(folder).flatMap((name) => this.removals.get(join(folder, name)) ?? []));
+      await rm(folder, { recursive: true, force: true });
     }
     if (actor.document.step === step) engine.settle(actor);
   }
@@ -117,8 +120,15 @@ export class Runner {
   /** Ends the children of earlier steps, and frees what they held. */
   private async clear(folder: string, keep: string | null): Promise<void> {
     for (const name of listFolder(folder).filter((each) => each !== keep)) {
-      await clearChildren(join(folder, name));
-      this.runtime.pool.releaseUnder(join(folder, name));
+      const dir = join(folder, name);
+      if (this.removals.has(dir)) continue;
+      const { removed } = await clearChildren(dir);
+      this.runtime.pool.releaseUnder(dir);
+      // What cannot be deleted now is found again at the next step.
+      this.removals.set(
+        dir,
+        removed.catch(() => undefined).finally(() => this.removals.delete(dir)),
+      );
     }
   }
 }

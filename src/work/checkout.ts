@@ -1,8 +1,8 @@
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Git } from '../git/git.js';
 import { addWorktree, removeWorktree } from '../git/worktrees.js';
-import { listFolder } from '../system/files.js';
+import { listFolder, readText } from '../system/files.js';
 import type { Worktree } from './pool.js';
 import type { Scope } from './scope.js';
 
@@ -19,8 +19,11 @@ async function force(scope: Scope, worktree: Worktree, gitDir: string, commit: s
     if (!ESSENTIALS.has(name) && !name.startsWith('sharedindex.'))
       rmSync(join(gitDir, name), { recursive: true, force: true });
   }
-  rmSync(join(worktree.path, '.git'), { recursive: true, force: true });
-  writeFileSync(join(worktree.path, '.git'), `gitdir: ${gitDir}\n`);
+  const [pointer, content] = [join(worktree.path, '.git'), `gitdir: ${gitDir}\n`];
+  if (!lstatSync(pointer, { throwIfNoEntry: false })?.isFile() || readText(pointer) !== content) {
+    rmSync(pointer, { recursive: true, force: true });
+    writeFileSync(pointer, content);
+  }
   await gitIn(scope, worktree).run(['checkout', '--quiet', '--force', '--detach', commit]);
 }
 

@@ -126,7 +126,8 @@ export async function furnish(scope: Scope, worktree: Worktree, commit: string):
     await checkOut(scope, worktree, commit);
     await sweep(scope, worktree);
     copyFiles(scope, worktree);
-    rmSync(scratchOf(worktree), { recursive: true, force: true });
+    for (const name of listFolder(scratchOf(worktree)))
+      rmSync(join(scratchOf(worktree), name), { recursive: true, force: true });
     const stage = setup.protocol.prepare && !worktree.prepared ? 'checked_out' : 'ready';
     pool.update(worktree, { commit, stage, port: await freePort(pool.portsInUse()) });
   }

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
-import { existsSync, mkdirSync, rmSync, statSync, watch, writeFileSync, type FSWatcher } from 'node:fs';
+import { existsSync, mkdirSync, statSync, watch, writeFileSync, type FSWatcher } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FaultError } from '../errors.js';
@@ -51,6 +52,9 @@ const FIRST_LOOK_MS = 100;
 /** The wrapper holds the deadline too, a little later, for when no supervisor does. */
 const WRAPPER_SLACK_S = 5;
 
+/** Children that this process has followed to their end. */
+const ended = new Set<string>();
+
 export const wasLaunched = (dir: string): boolean => existsSync(join(dir, 'claim'));
 const modified = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
@@ -93,6 +97,7 @@ export async function runChild(spec: ChildSpec): Promise<ChildExit> {
   };
 
   signal.throwIfAborted();
+  ended.delete(dir);
   const own = { running: !wasLaunched(dir), error: undefined as Error | undefined };
   let wakeUp = (): void => undefined;
   const poke = (): void => wakeUp();
@@ -142,6 +147,7 @@ export async function runChild(spec: ChildSpec): Promise<ChildExit> {
     watcher?.close();
     signal.removeEventListener('abort', poke);
     await endChild(dir);
+    ended.add(dir);
   }
   if (own.error) throw new FaultError('spawn_failed', `A command could not be started: ${own.error.message}`);
   drain(true);
@@ -155,8 +161,9 @@ export async function runChild(spec: ChildSpec): Promise<ChildExit> {
   return { code: stopped ? null : Number(status), stopped, durationMs };
 }
 
-/** Ends every child under a folder and forgets it. */
-export async function clearChildren(folder: string): Promise<void> {
-  await Promise.all(listFolder(folder).map((name) => endChild(join(folder, name))));
-  rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+/** Ends every child under a folder. `removed` tells when the folder is gone, for which nothing need wait. */
+export async function clearChildren(folder: string): Promise<{ removed: Promise<void> }> {
+  const children = listFolder(folder).map((name) => join(folder, name));
+  await Promise.all(children.filter((dir) => !ended.delete(dir)).map(endChild));
+  return { removed: rm(folder, { recursive: true, force: true, maxRetries: 3 }) };
 }

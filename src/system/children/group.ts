@@ -26,25 +26,27 @@ export function groupLives(wrapper: Identity): boolean {
   }
 }
 
-/** Processes known not to be any child's, so that each is looked at once. */
-let strangers = new Set<string>();
+/** The child that each process belongs to, or null for none, so that each is looked at once. */
+let marks = new Map<string, string | null>();
 
 /** Agents start shells in sessions of their own. Those leave the group, but keep the mark in their environment. */
 function endEscaped(dir: string): void {
-  const seen = new Set<string>();
+  const seen = new Map<string, string | null>();
   for (const pid of listFolder('/proc').filter((name) => /^\d+$/.test(name))) {
-    const environment = strangers.has(pid) ? null : environmentOf(pid);
-    if (environment === null || (environment && !environment.includes('SIGNALBOX_CHILD='))) seen.add(pid);
-    else if (environment.includes(`SIGNALBOX_CHILD=${dir}\0`) && Number(pid) !== process.pid)
-      signal(Number(pid), 'SIGKILL');
+    const known = marks.get(pid);
+    // A number may have been given out again, so a process is never ended on an old look.
+    const mark = known === undefined || known === dir ? markOf(pid) : known;
+    if (mark === dir && Number(pid) !== process.pid) signal(Number(pid), 'SIGKILL');
+    if (mark !== undefined) seen.set(pid, mark);
   }
-  strangers = seen;
+  marks = seen;
 }
 
-/** Null for a process that is not ours to read. */
-function environmentOf(pid: string): string | null {
+/** Undefined while a process has no environment, as in the middle of its start. */
+function markOf(pid: string): string | null | undefined {
   try {
-    return readFileSync(`/proc/${pid}/environ`, 'utf8');
+    const environment = readFileSync(`/proc/${pid}/environ`, 'utf8');
+    return environment ? (/(?:^|\0)SIGNALBOX_CHILD=([^\0]*)/.exec(environment)?.[1] ?? null) : undefined;
   } catch {
     return null;
   }
