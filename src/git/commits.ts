@@ -10,10 +10,21 @@ export interface Revision {
   tree: string;
 }
 
+/** A commit's tree never changes, so those of the latest tips are not asked for twice. */
+const trees = new Map<string, string>();
+const TREES_KEPT = 256;
+
 export async function findRevision(git: Git, name: string): Promise<Revision | null> {
   const { code, stdout } = await git.attempt(['rev-parse', `${name}^{commit}`, `${name}^{tree}`, '--']);
   const [commit, tree] = stdout.split('\n');
-  return code === 0 && commit && tree ? { commit, tree } : null;
+  if (code !== 0 || !commit || !tree) return null;
+  trees.set(commit, tree);
+  if (trees.size > TREES_KEPT) trees.delete(trees.keys().next().value ?? '');
+  return { commit, tree };
+}
+
+export async function revision(git: Git, commit: string): Promise<Revision> {
+  return { commit, tree: trees.get(commit) ?? (await git.run(['rev-parse', `${commit}^{tree}`])) };
 }
 
 export async function tipOf(git: Git, branch: string): Promise<Revision> {

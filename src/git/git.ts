@@ -31,6 +31,8 @@ export const ENGINE_SETTINGS = [
 const PER_CALL = /^(GIT_\w+|LC_ALL)$/;
 const NOT_STARTED = 127;
 
+const nameOf = (args: string[]): string => `git ${args.find((arg) => /^[a-z][a-z-]*$/.test(arg))}`;
+
 function commandLine(args: string[], { cwd, env, input }: GitOptions): string {
   const variables = Object.entries(env).flatMap(([name, value]) =>
     PER_CALL.test(name) && value !== undefined ? `${name}=${quoted(value)}` : [],
@@ -45,7 +47,7 @@ function commandLine(args: string[], { cwd, env, input }: GitOptions): string {
 /** A task makes a dozen of these calls, and a library's overhead would double their cost. */
 export async function spawnGit(args: string[], options: GitOptions): Promise<GitResult> {
   const { cwd, env, timeoutMs = TIMEOUT_MS } = options;
-  const name = `git ${args.find((arg) => !ENGINE_SETTINGS.includes(arg))}`;
+  const name = nameOf(args);
   const shell = Shell.with(Object.fromEntries(Object.entries(env).filter(([name]) => !PER_CALL.test(name))));
   let late = false;
   const timer = setTimeout(() => ((late = true), shell.end()), timeoutMs);
@@ -89,7 +91,7 @@ export class Git {
   /** The output, less its last newline. A failure is an `environment_error` with git's own words. */
   async run(args: string[], options: Pick<GitOptions, 'input' | 'timeoutMs'> = {}): Promise<string> {
     const { code, stdout, stderr } = await this.attempt(args, options);
-    if (code !== 0) throw new FaultError('git_failed', `git ${args[0]} failed: ${stderr.trim() || `exit ${code}`}`);
+    if (code !== 0) throw new FaultError('git_failed', `${nameOf(args)} failed: ${stderr.trim() || `exit ${code}`}`);
     return stdout.replace(/\n$/, '');
   }
 

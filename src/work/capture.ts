@@ -1,7 +1,16 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { failureExcerpt } from '../checks/failure.js';
-import { findRevision, isAncestor, makeCommit, mergeBase, replay, taskMessage, type Revision } from '../git/commits.js';
+import {
+  findRevision,
+  isAncestor,
+  makeCommit,
+  mergeBase,
+  replay,
+  revision,
+  taskMessage,
+  type Revision,
+} from '../git/commits.js';
 import type { Git } from '../git/git.js';
 import { readText } from '../system/files.js';
 import { gitIn } from './checkout.js';
@@ -106,10 +115,6 @@ export async function commitOf(
     scope.setup.signCommits,
   );
   return { start: start.commit, commit, tree };
-}
-
-export async function revision(git: Git, commit: string): Promise<Revision> {
-  return { commit, tree: await git.run(['rev-parse', `${commit}^{tree}`]) };
 }
 
 export async function capture(scope: Scope, assignment: Assignment, runHook: boolean): Promise<Captured | null> {

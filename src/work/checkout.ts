@@ -9,6 +9,8 @@ import type { Scope } from './scope.js';
 /** All else in a worktree's git folder is a lock, or a merge or rebase that someone left half-done. */
 const ESSENTIALS = new Set(['HEAD', 'index', 'commondir', 'gitdir', 'modules', 'reftable']);
 
+const NO_REFLOG = ['-c', 'core.logAllRefUpdates=false'];
+
 /** The folders are named outright, so that a coder who replaces `.git` cannot point the engine elsewhere. */
 export function gitIn(scope: Scope, { path, gitDir }: Pick<Worktree, 'path' | 'gitDir'>): Git {
   return scope.git.in(path, { GIT_DIR: gitDir ?? undefined, GIT_WORK_TREE: path });
@@ -24,7 +26,7 @@ async function force(scope: Scope, worktree: Worktree, gitDir: string, commit: s
     rmSync(pointer, { recursive: true, force: true });
     writeFileSync(pointer, content);
   }
-  await gitIn(scope, worktree).run(['checkout', '--quiet', '--force', '--detach', commit]);
+  await gitIn(scope, worktree).run([...NO_REFLOG, 'checkout', '--quiet', '--force', '--detach', commit]);
 }
 
 /** Makes the tracked files those of the commit. A worktree that will not is made anew. */

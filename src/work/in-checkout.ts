@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { makeCommit, type Revision } from '../git/commits.js';
-import { commitOf, revision } from './capture.js';
+import { makeCommit, revision, type Revision } from '../git/commits.js';
+import { commitOf } from './capture.js';
 import { runCoder } from './code.js';
 import { freePort } from './furnish.js';
 import { localWorkshop } from './local.js';

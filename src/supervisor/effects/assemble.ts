@@ -4,13 +4,13 @@ import {
   mergeBase,
   mergeTrees,
   replay,
+  revision,
   taskMessage,
   tipOf,
   type Merge,
   type Revision,
 } from '../../git/commits.js';
 import type { FrozenPlan, FrozenTask } from '../../store/frozen.js';
-import { revision } from '../../work/capture.js';
 import type { Scope } from '../../work/scope.js';
 import type { Effect, Run } from '../runtime.js';
 import { scopeOf } from '../scopes.js';

@@ -1,5 +1,5 @@
 import { currentJob } from '../../../machines/task-types.js';
-import { revision } from '../../work/capture.js';
+import { revision } from '../../git/commits.js';
 import { automatedHints, criterionResults } from '../../work/gates.js';
 import { judgeCommit } from '../../work/judgement.js';
 import { specOf } from '../../work/prompt.js';

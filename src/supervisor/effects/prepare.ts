@@ -1,8 +1,17 @@
 import { existsSync } from 'node:fs';
 import type { TaskContext, Work } from '../../../machines/task-types.js';
 import { archiveRefs, keptRefs, putAside, saveOnBranch } from '../../git/branches.js';
-import { findRevision, isAncestor, makeCommit, mergeTrees, replay, tipOf, type Revision } from '../../git/commits.js';
-import { commitOf, rebuild, revision, treeOf } from '../../work/capture.js';
+import {
+  findRevision,
+  isAncestor,
+  makeCommit,
+  mergeTrees,
+  replay,
+  revision,
+  tipOf,
+  type Revision,
+} from '../../git/commits.js';
+import { commitOf, rebuild, treeOf } from '../../work/capture.js';
 import { confinementOf } from '../../work/commands.js';
 import { snapshotCheckout } from '../../work/in-checkout.js';
 import { holdsWork } from '../../work/pool.js';

@@ -63,7 +63,7 @@ function launch(spec: ChildSpec, onEnd: (error?: Error) => void): void {
   const { dir, wake } = spec;
   mkdirSync(dir, { recursive: true, mode: 0o700 });
   // A wrapper that a dead supervisor started may be reading it already.
-  if (readText(join(dir, 'stdin')) !== input) writeFileSync(join(dir, 'stdin'), input);
+  if ((readText(join(dir, 'stdin')) ?? '') !== input) writeFileSync(join(dir, 'stdin'), input);
   const seconds = String(Math.ceil(spec.timeoutMs / 1000) + WRAPPER_SLACK_S);
   const settings = [
     dir,

@@ -23,7 +23,8 @@ set -C
 command printf '%s\\n%s\\n%s\\n' $$ "$boot" "$identity" >"$dir/claim" || exit 0
 trap : HUP INT TERM
 (trap '' HUP INT TERM; command -p sleep "$seconds" && { command echo deadline >"$dir/stopped"; finish; }) &
-"$@" <"$dir/stdin" >>"$dir/stdout" 2>>"$dir/$errors"
+input=$dir/stdin; [ -e "$input" ] || input=/dev/null
+"$@" <"$input" >>"$dir/stdout" 2>>"$dir/$errors"
 command echo $? >"$dir/exit"
 finish
 `;
