@@ -21,6 +21,7 @@ export const COMMANDS: Record<string, () => Promise<{ default: CommandClass }>> 
   'plan list': () => import('./plan/list.js'),
   'plan validate': () => import('./plan/validate.js'),
   'plan status': () => import('./plan/status.js'),
+  serve: () => import('./serve.js'),
   meta: () => import('./meta.js'),
   runs: () => import('./runs.js'),
   chart: () => import('./chart.js'),

@@ -1,6 +1,7 @@
 import type { Account } from '../../machines/plan-types.js';
 import type { Proposal } from '../../machines/task-types.js';
 import { request } from '../supervisor/client.js';
+import { Refusal } from '../system/errors.js';
 import type { Context } from './context.js';
 import { jobView } from './jobs.js';
 import { commandLine } from './next.js';
@@ -37,8 +38,13 @@ export async function proposeDecision(context: Context, id: string, proposal: Pr
 
 /** Stores an operator's account of a plan's task, beside the status that the engine gives it. */
 export async function recordAccount(context: Context, plan: string, account: Omit<Account, 'at'>): Promise<PlanView> {
-  const { plan_name } = await getPlan(context, plan);
-  await request(context.repository, 'record_account', { plan: plan_name, account });
+  const { plan_name, tasks } = await getPlan(context, plan);
+  const task = tasks.find(({ name, task_id }) => [name, task_id].includes(account.task))?.name;
+  if (!task) {
+    const message = `The plan ${plan_name} has no task ${JSON.stringify(account.task.slice(0, 100))}.`;
+    throw new Refusal('task_not_found', message, `Its tasks are: ${tasks.map(({ name }) => name).join(', ')}.`);
+  }
+  await request(context.repository, 'record_account', { plan: plan_name, account: { ...account, task } });
   return getPlan(context, plan);
 }
 

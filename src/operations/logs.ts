@@ -17,6 +17,8 @@ export interface LogsRequest {
   /** Lines from the end. */
   tail?: number;
   maxBytes?: number;
+  /** The `next_cursor` of a later part. */
+  before?: number;
 }
 
 const BYTES_PER_LINE = 4096;
@@ -37,19 +39,23 @@ function pathOf(
 }
 
 export function getLogs(context: Context, id: string, request: LogsRequest = {}): LogsView {
-  const { stream = 'output', tail = Infinity, maxBytes = 2 * LOG_PART_BYTES } = request;
+  const { stream = 'output', tail = Infinity, maxBytes = 2 * LOG_PART_BYTES, before } = request;
   const job = find(context, 'job', id);
   const path = pathOf(context, job, stream);
-  const end = path ? readLogEnd(path, Math.min(maxBytes, (tail + 16) * BYTES_PER_LINE)) : { text: '', skippedBytes: 0 };
-  const lines = end.text.split(/(?<=\n)/);
+  const bytes = Math.min(maxBytes, (tail + 16) * BYTES_PER_LINE);
+  const part = path ? readLogEnd(path, bytes, before) : { text: '', skippedBytes: 0, end: 0 };
+  const lines = part.text.split(/(?<=\n)/);
   // A line that was cut could start in the middle of a secret.
-  if (end.skippedBytes > 0 && lines.length > 1) lines.shift();
+  if (part.skippedBytes > 0 && lines.length > 1) lines.shift();
+  const text = lines.slice(Math.max(0, lines.length - tail)).join('');
+  const start = Math.max(part.skippedBytes, part.end - Buffer.byteLength(text));
   return {
     job_id: job.snapshot.context.id,
     status: stateName(job.snapshot.value) as JobStatus,
     stream,
-    text: shown(context, lines.slice(Math.max(0, lines.length - tail)).join('')),
-    truncated: end.skippedBytes > 0 || lines.length > tail,
+    text: shown(context, text),
+    truncated: start > 0,
+    next_cursor: start > 0 ? String(start) : null,
     path,
   };
 }

@@ -32,3 +32,13 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }
+
+/** Anything that was thrown, as it is told to a user. */
+export function asRefusal(error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  if (error instanceof FaultError) return new Refusal(error.reason, error.message, 'Repair that, then try again.');
+  if (/^E[A-Z]+$/.test(codeOf(error) ?? ''))
+    return new Refusal('system_error', messageOf(error), 'Check the path, its permissions and the free disk space.');
+  const stack = error instanceof Error ? error.stack : '';
+  return new Refusal('internal_error', messageOf(error), `This is a bug in Signalbox. Please report it:\n${stack}`);
+}

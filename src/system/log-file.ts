@@ -19,17 +19,18 @@ export function readRange(path: string, from: number, to: number): Buffer {
   return buffer.subarray(0, read ?? 0);
 }
 
-/** The last bytes of a log, and how many came before them. */
-export function readLogEnd(path: string, maxBytes: number): { text: string; skippedBytes: number } {
-  const parts: Buffer[] = [];
-  let room = maxBytes;
-  let skippedBytes = 0;
-  for (const part of [path, `${path}.older`]) {
-    const size = sizeOf(part);
-    const taken = Math.min(size, room);
-    parts.unshift(readRange(part, size - taken, size));
-    room -= taken;
-    skippedBytes += size - taken;
-  }
-  return { text: Buffer.concat(parts).toString('utf8'), skippedBytes };
+/** The last bytes of a log, or the last before a position in it, and how many came before them. */
+export function readLogEnd(
+  path: string,
+  maxBytes: number,
+  before = Infinity,
+): { text: string; skippedBytes: number; end: number } {
+  const olderSize = sizeOf(`${path}.older`);
+  const end = Math.min(before, olderSize + sizeOf(path));
+  const start = Math.max(0, end - maxBytes);
+  const parts = [
+    readRange(`${path}.older`, start, Math.min(end, olderSize)),
+    readRange(path, Math.max(0, start - olderSize), end - olderSize),
+  ];
+  return { text: Buffer.concat(parts).toString('utf8'), skippedBytes: start, end };
 }

@@ -2,7 +2,7 @@ import { CLIError } from '@oclif/core/errors';
 import type { Context } from '../../operations/context.js';
 import { refusalView } from '../../operations/next.js';
 import { allShown } from '../../operations/shown.js';
-import { codeOf, FaultError, messageOf, Refusal } from '../../system/errors.js';
+import { asRefusal, type Refusal } from '../../system/errors.js';
 import { lines, nextText } from '../print/words.js';
 import { usageError } from './command.js';
 import { writeJson, writeText } from './output.js';
@@ -10,13 +10,8 @@ import { writeJson, writeText } from './output.js';
 const USAGE_EXIT = 64;
 
 function refusalOf(error: unknown): Refusal {
-  if (error instanceof Refusal) return error;
   if (error instanceof CLIError) return usageError(error.message.replace(/\s*See more help with --help/g, '').trim());
-  if (error instanceof FaultError) return new Refusal(error.reason, error.message, 'Repair that, then try again.');
-  if (/^E[A-Z]+$/.test(codeOf(error) ?? ''))
-    return new Refusal('system_error', messageOf(error), 'Check the path, its permissions and the free disk space.');
-  const stack = error instanceof Error ? error.stack : '';
-  return new Refusal('internal_error', messageOf(error), `This is a bug in Signalbox. Please report it:\n${stack}`);
+  return asRefusal(error);
 }
 
 export function reportFailure(

@@ -84,6 +84,7 @@ export const logsSchema = z.object({
   stream: z.enum(['output', 'stdout', 'stderr']),
   text,
   truncated: z.boolean().describe('Earlier output was left out.'),
+  next_cursor: maybeText,
   path: maybeText,
 });
 

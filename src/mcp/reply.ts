@@ -1,0 +1,53 @@
+import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import type { Context } from '../operations/context.js';
+import { refusalView } from '../operations/next.js';
+import { allShown } from '../operations/shown.js';
+import type { Move, RefusalView } from '../operations/views/parts.js';
+import { asRefusal } from '../system/errors.js';
+import { plain } from '../system/text.js';
+import { fit, type View } from './fit.js';
+import type { Tool } from './tool.js';
+import { facts, lines, nextText } from './words.js';
+
+const WHOLE_ON_THE_COMMAND_LINE = 'The signalbox command of the same purpose gives it whole, with --json.';
+
+function result(view: View, say: (view: View) => string): CallToolResult {
+  const { next = [], cut } = view as { next?: Move[]; cut?: { fields: string[]; rest: string } };
+  const text = lines(
+    say(view),
+    cut && `Cut to fit: ${cut.fields.join(', ')}. ${cut.rest}`,
+    typeof view.next_cursor === 'string' && `There is more: pass cursor ${JSON.stringify(view.next_cursor)}.`,
+    nextText(next),
+  );
+  return { content: [{ type: 'text', text: plain(text) }], structuredContent: view };
+}
+
+export function answer({ name, say, rest, pages }: Tool, args: object, view: object): CallToolResult {
+  const words = ({ next, cut, ...part }: View): string =>
+    say ? say({ ...part, next } as never, args as never) : facts(part);
+  return fit(view as View, {
+    render: (part) => {
+      const reply = result(part, words);
+      return { ...reply, structuredContent: { schema: `signalbox.${name}.v1`, ok: true, ...part } };
+    },
+    rest: rest?.(view as never) ?? WHOLE_ON_THE_COMMAND_LINE,
+    pages: pages && { key: pages.key, cursor: (kept) => pages.cursor(kept, view as never, args as never) },
+  });
+}
+
+/** Hints name commands; a client has tools. */
+const TOOL_OF_COMMAND: Record<string, string> = {
+  '`signalbox job list`': 'list_jobs',
+  '`signalbox task list` shows the tasks': 'list_jobs shows each job with its task_id',
+};
+
+export function refusal(name: string, context: Context, thrown: unknown): CallToolResult {
+  const { error, next } = refusalView(context, asRefusal(thrown));
+  const hint = Object.entries(TOOL_OF_COMMAND).reduce((text, pair) => text.replace(...pair), error.hint);
+  const words = (view: View): string => {
+    const { code, message, hint } = (view as RefusalView).error;
+    return lines(`Refused (${code}): ${message}`, hint);
+  };
+  const view = { schema: `signalbox.${name}.v1`, ok: false, error: allShown(context, { ...error, hint }), next };
+  return fit(view, { render: (part) => ({ ...result(part, words), isError: true }), rest: WHOLE_ON_THE_COMMAND_LINE });
+}

@@ -1,0 +1,87 @@
+import { proposeDecision } from '../../operations/control.js';
+import { commandLine } from '../../operations/next.js';
+import { retryJob, retryTask } from '../../operations/rerun.js';
+import { cleanText, runTask } from '../../operations/submit.js';
+import { getTask } from '../../operations/tasks.js';
+import { proposalSchema } from '../../operations/views/parts.js';
+import { proposedSchema, taskSchema } from '../../operations/views/task.js';
+import { Refusal } from '../../system/errors.js';
+import { tool } from '../tool.js';
+import { facts, haltText, lines } from '../words.js';
+import { checks, flag, givesJob, idempotency_key, offset, optionalText, text } from './parts.js';
+
+const DIFF_CHARS = 4000;
+const MOST_JUSTIFICATION = 10_000;
+
+export const TASK_TOOLS = [
+  tool({
+    name: 'dispatch_task',
+    description:
+      'Start one task: a coder works in its own worktree, and the gates judge the result. The job that comes back is accepted, not done. Sent again with the same idempotency_key, it starts no second job.',
+    effect: 'starts',
+    input: {
+      task_spec: text.describe('All that the coder must know.'),
+      checks,
+      module: optionalText,
+      model: optionalText,
+      idempotency_key,
+    },
+    ...givesJob,
+    run: ({ task_spec: spec, checks, module, model }, { context, mode }) =>
+      runTask(context, { spec, checks, module, model, mode }),
+  }),
+  tool({
+    name: 'get_task',
+    description: "A task's spec, halt, attempts and diagnosis. Read it before a retry. cursor continues the diff.",
+    effect: 'reads',
+    input: { task_id: text, diff: flag, cursor: offset },
+    output: taskSchema.extend({ next_cursor: text.nullable() }),
+    async run({ task_id, diff, cursor }, { context }) {
+      const task = await getTask(context, task_id, { diff: diff ?? cursor !== undefined });
+      if (!task.diff) return { ...task, next_cursor: null };
+      const start = Number(cursor ?? 0);
+      const end = start + DIFF_CHARS;
+      return { ...task, diff: task.diff.slice(start, end), next_cursor: end < task.diff.length ? String(end) : null };
+    },
+    say: ({ task_id, state, title, halt, spec, guidance, attempts, delivery, diagnosis, checkpoint, diff }) =>
+      lines(
+        `${task_id} ${state}: ${title}`,
+        haltText(halt),
+        facts({ spec, guidance, attempts, delivery, diagnosis, checkpoint }),
+        diff,
+      ),
+    rest: ({ task_id }) => `\`${commandLine('task', 'show', task_id, '--diff', '--json')}\` gives all.`,
+  }),
+  tool({
+    name: 'retry_job',
+    description:
+      'Run a task again with its work kept; give job_id or task_id. After a blocker, add guidance (append_spec) or replace the spec (revised_spec). fresh_start archives the work first. Refused while a person must decide, and when retries keep ending alike.',
+    effect: 'starts',
+    input: {
+      job_id: optionalText,
+      task_id: optionalText,
+      append_spec: optionalText,
+      revised_spec: optionalText,
+      fresh_start: flag,
+      idempotency_key,
+    },
+    ...givesJob,
+    run({ job_id, task_id, append_spec, revised_spec, fresh_start }, { context }) {
+      const asked = { guidance: append_spec, replaceSpec: revised_spec, freshStart: fresh_start };
+      if (job_id && !task_id) return retryJob(context, job_id, asked);
+      if (task_id && !job_id) return retryTask(context, task_id, asked);
+      throw new Refusal('usage', 'A retry is of one job or one task.', 'Give either job_id or task_id.');
+    },
+  }),
+  tool({
+    name: 'propose_adjudicate',
+    description:
+      'Recommend a decision on an escalated task. It changes nothing: a person decides, with the command that comes back. Refused for a blocker.',
+    effect: 'starts',
+    input: { task_id: text, ...proposalSchema.shape, justification: text.max(MOST_JUSTIFICATION) },
+    output: proposedSchema,
+    run: ({ task_id, justification, ...proposal }, { context }) =>
+      proposeDecision(context, task_id, { ...proposal, justification: cleanText(justification, 'justification') }),
+    say: ({ task_id, command }) => `Noted. ${task_id} stays halted until a person runs \`${command}\` in a terminal.`,
+  }),
+];

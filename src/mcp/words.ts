@@ -1,0 +1,64 @@
+// The text of replies. Some clients show a model nothing else, so it holds all that the next move needs.
+import type { JobSummary, JobView, PlanTaskView } from '../operations/views/job.js';
+import type { Move } from '../operations/views/parts.js';
+
+type Part = string | false | null | undefined;
+type Halt = JobView['halt'];
+
+export const lines = (...parts: Part[]): string => parts.filter(Boolean).join('\n');
+
+const isEmpty = (value: unknown): boolean =>
+  value === null || value === '' || (Array.isArray(value) && value.length === 0);
+
+/** JSON without the fields that say nothing. */
+export const facts = (view: object): string =>
+  JSON.stringify(view, (key, value: unknown) => (key && isEmpty(value) ? undefined : value));
+
+export function nextText(next: Move[]): string {
+  const worded = next.map(({ tool, arguments: args, who, command, why }) =>
+    tool ? `- ${tool} ${JSON.stringify(args)}: ${why}` : `- For the ${who}${command ? `, \`${command}\`` : ''}: ${why}`,
+  );
+  return next.length > 0 ? lines('Next:', ...worded) : '';
+}
+
+export const objections = (results: NonNullable<Halt>['validator_results']): string =>
+  lines(
+    ...results.map(
+      ({ validator_id, severity, justification }) =>
+        severity !== 'pass' && `${validator_id} (${severity}): ${justification.trim()}`,
+    ),
+  );
+
+export const haltText = (halt: Halt): Part =>
+  halt && lines(`Halted as ${halt.halt_type} (${halt.reason}). ${halt.hint}`, objections(halt.validator_results));
+
+function deliveryText({ landed, outcome, base, branch, commit, url, detail }: JobView['delivery']): string {
+  if (landed) return `Landed on ${base}${commit ? ` as ${commit.slice(0, 10)}` : ''}.`;
+  return lines(`Not landed${outcome ? ` (${outcome})` : ''}.${branch ? ` Branch: ${branch}.` : ''}`, url, detail);
+}
+
+export function planTaskLine({ name, task_id, status, halt, blocked_by, recorded }: PlanTaskView): string {
+  return [
+    `- ${name}${task_id ? ` (${task_id})` : ''}: ${status}`,
+    halt && `${halt.halt_type} (${halt.reason})`,
+    blocked_by.length > 0 && `waits for ${blocked_by.join(', ')}`,
+    recorded && `${recorded.who} says ${recorded.status} (unjudged)`,
+  ]
+    .filter(Boolean)
+    .join('; ');
+}
+
+export const jobLine = ({ job_id, status, halt, title }: JobSummary): string =>
+  `${job_id} ${status}${halt ? ` (${halt.halt_type})` : ''}: ${title}`;
+
+export function jobText(job: JobView): string {
+  const { exit_code, task_id, state, waiting_until, halt, delivery, tasks = [] } = job;
+  return lines(
+    jobLine(job),
+    task_id && `Task: ${task_id}`,
+    exit_code === null ? `Accepted, not done${state ? `; now ${state}` : ''}.` : deliveryText(delivery),
+    waiting_until && `It waits for a usage limit until ${waiting_until}.`,
+    haltText(halt),
+    ...tasks.map(planTaskLine),
+  );
+}
