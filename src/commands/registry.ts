@@ -22,6 +22,16 @@ export const COMMANDS: Record<string, () => Promise<{ default: CommandClass }>> 
   'plan validate': () => import('./plan/validate.js'),
   'plan status': () => import('./plan/status.js'),
   serve: () => import('./serve.js'),
+  report: () => import('./report.js'),
+  queue: () => import('./queue/list.js'),
+  'queue create': () => import('./queue/create.js'),
+  'queue add': () => import('./queue/add.js'),
+  'queue move': () => import('./queue/move.js'),
+  'queue remove': () => import('./queue/remove.js'),
+  'queue validate': () => import('./queue/validate.js'),
+  'queue run': () => import('./queue/run.js'),
+  'session list': () => import('./session/list.js'),
+  'session show': () => import('./session/show.js'),
   meta: () => import('./meta.js'),
   runs: () => import('./runs.js'),
   chart: () => import('./chart.js'),
@@ -35,5 +45,6 @@ export const COMMANDS: Record<string, () => Promise<{ default: CommandClass }>> 
 
 /** Other spellings, by the words that they stand for. */
 export const ALIASES: Record<string, string> = {
+  'queue list': 'queue',
   'config --notify-test': 'config notify-test',
 };

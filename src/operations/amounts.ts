@@ -3,6 +3,12 @@ import type { Cost } from './views/parts.js';
 
 export const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? '' : 's'}`;
 
+export function tally(statuses: string[]): Record<string, number> {
+  const counts: Record<string, number> = {};
+  for (const status of statuses) counts[status] = (counts[status] ?? 0) + 1;
+  return counts;
+}
+
 export function duration(ms: number | null): string {
   if (ms === null) return '-';
   const seconds = Math.round(ms / 1000);

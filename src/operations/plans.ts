@@ -8,6 +8,7 @@ import { isSafeName } from '../plans/names.js';
 import type { ParsedPlan } from '../plans/plan.js';
 import { listNames, readDocument } from '../store/documents.js';
 import { Refusal } from '../system/errors.js';
+import { tally } from './amounts.js';
 import type { Context } from './context.js';
 import { planMoves, runPlanMove } from './next.js';
 import { planTaskViews } from './plan-tasks.js';
@@ -32,12 +33,6 @@ export async function findPlan(context: Context, fileOrName: string): Promise<Pl
     if (!path) throw error;
     return { name: fileOrName, path };
   }
-}
-
-export function tally(statuses: string[]): Record<string, number> {
-  const counts: Record<string, number> = {};
-  for (const status of statuses) counts[status] = (counts[status] ?? 0) + 1;
-  return counts;
 }
 
 export function summaryOf(

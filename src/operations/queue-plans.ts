@@ -1,9 +1,10 @@
 import type { Entry } from '../../machines/queue-types.js';
 import { hasStopped } from '../../machines/rules/queue.js';
 import { traits, type Snapshot } from '../../machines/step.js';
+import { tally } from './amounts.js';
 import type { Context } from './context.js';
 import { byPerson, byTool, commandLine, landingMoves, planMoves, whileOpen } from './next.js';
-import { storedPlan, summaryOf, tally } from './plans.js';
+import { storedPlan, summaryOf } from './plans.js';
 import { load, orDamaged } from './records.js';
 import { shown } from './shown.js';
 import type { QueuedPlan } from './views/job.js';

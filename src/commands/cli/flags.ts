@@ -18,6 +18,13 @@ export const retryFlags = {
   force: boolean({ description: 'With a retry: run although it keeps ending in the same halt.' }),
 };
 
+export const placingFlags = {
+  to: string({ description: 'The queue that it goes to.', helpValue: 'QUEUE' }),
+  front: boolean({ description: 'Put it first.', exclusive: ['before', 'after'] }),
+  before: string({ description: 'Put it before this plan.', helpValue: 'PLAN', exclusive: ['after'] }),
+  after: string({ description: 'Put it after this plan.', helpValue: 'PLAN' }),
+};
+
 export const pagingFlags = {
   limit: integer({ description: 'How many to show (20).', min: 1, helpValue: 'N' }),
   cursor: string({ description: 'Continue from the next_cursor of an earlier list.', helpValue: 'ID' }),

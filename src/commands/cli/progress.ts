@@ -1,30 +1,20 @@
 import { clearScreenDown, moveCursor } from 'node:readline';
 import type { Context } from '../../operations/context.js';
-import { jobSummary } from '../../operations/jobs.js';
 import { logReader } from '../../operations/logs.js';
-import { load } from '../../operations/records.js';
-import { duration } from '../print/words.js';
+import { progressOf } from '../../operations/progress.js';
+import { liveLines } from '../print/live.js';
 import { isLive, writeText } from './output.js';
 
 const REDRAW_MS = 200;
-
-/** The lines that stay below the log on a terminal. */
-function footerOf(context: Context, jobId: string): string[] {
-  const { status, state, attempts, duration_ms, waiting_until } = jobSummary(context, load(context, 'job', jobId));
-  const parts = [
-    state ?? status,
-    attempts && `attempt ${attempts}`,
-    waiting_until && `until ${waiting_until}`,
-    duration(duration_ms),
-  ];
-  return [`… ${parts.filter(Boolean).join(' · ')}`];
-}
+/** However large the plan, drawing takes at most a tenth of the time. */
+const REST_FACTOR = 10;
+const MOST_ROWS = 24;
 
 /** Shows a job's log as it grows, and on a terminal how the job stands. */
 export class Progress {
   private read?: () => string;
   private footer: string[] = [];
-  private footerAt = 0;
+  private nextDrawAt = 0;
   private drawn = 0;
 
   constructor(
@@ -36,16 +26,23 @@ export class Progress {
 
   readonly onBeat = (jobId: string): void => {
     const fresh = (this.read ??= logReader(this.context, jobId, this.earlierLines))();
+    const due = isLive(this.stream) && Date.now() >= this.nextDrawAt;
+    if (due) this.measure(jobId);
+    if (!due && !fresh) return;
     this.erase();
     writeText(fresh, this.stream);
-    if (!isLive(this.stream)) return;
-    if (Date.now() - this.footerAt >= REDRAW_MS)
-      [this.footer, this.footerAt] = [footerOf(this.context, jobId), Date.now()];
     // A line that wrapped could not be erased by counting lines.
     const width = (this.stream.columns || 80) - 1;
     writeText(this.footer.map((line) => line.slice(0, width)).join('\n'), this.stream);
     this.drawn = this.footer.length;
   };
+
+  private measure(jobId: string): void {
+    const began = Date.now();
+    const rows = Math.min(MOST_ROWS, Math.floor(((this.stream.rows || MOST_ROWS) * 2) / 3));
+    this.footer = liveLines(progressOf(this.context, jobId, rows));
+    this.nextDrawAt = began + Math.max(REDRAW_MS, REST_FACTOR * (Date.now() - began));
+  }
 
   say(line: string): void {
     this.erase();

@@ -2,6 +2,7 @@ import type { JobStatus } from '../../../machines/vocabulary.js';
 import type { JobSummary, JobView } from '../../operations/views/job.js';
 import { criteriaText, deliveryText, haltText, showsFailures } from './outcome.js';
 import { planTasksText } from './plan.js';
+import { queuedPlansText } from './queue.js';
 import { costText, count, duration, lines, nextText, paragraphs, table } from './words.js';
 
 const MARKS: Record<JobStatus, string> = {
@@ -25,9 +26,10 @@ export function jobText(job: JobView): string {
   return paragraphs(
     lines(`${MARKS[job.status]} ${job.job_id} ${job.status}: ${job.title}`, `  ${facts.filter(Boolean).join(' · ')}`),
     job.tasks && planTasksText(job.tasks),
+    job.plans && (queuedPlansText(job.plans) || 'The queue is empty.'),
     job.exit_code !== null && criteriaText(job.criteria),
-    haltText(job.halt, showsFailures(job.criteria)),
-    job.exit_code !== null && deliveryText(job.delivery),
+    !job.plans && haltText(job.halt, showsFailures(job.criteria)),
+    job.exit_code !== null && job.plans?.length !== 0 && deliveryText(job.delivery),
     nextText(job.next),
   );
 }

@@ -1,46 +1,50 @@
+import { tally } from '../../operations/amounts.js';
 import type { PlanTaskView } from '../../operations/views/job.js';
 import type { PlanListView } from '../../operations/views/plan.js';
 import { criteriaText, deliveryText, haltText, showsFailures } from './outcome.js';
-import { costText, damagedText, duration, lines, paragraphs, section, table } from './words.js';
+import { costText, countsText, damagedText, duration, lines, paragraphs, section, table } from './words.js';
 
-function statusOf({ status, state, blocked_by }: PlanTaskView): string {
-  if (blocked_by.length > 0) return `${status}, blocked by ${blocked_by.join(', ')}`;
-  return status === 'in_progress' && state ? `${status} (${state})` : status;
+const MOST_AWAITED_NAMED = 3;
+
+export function statusText({ status, state, blocked_by }: PlanTaskView, waiting = 'pending, blocked by'): string {
+  if (blocked_by.length === 0) return status === 'in_progress' && state ? `${status} (${state})` : status;
+  return `${waiting} ${blocked_by.slice(0, MOST_AWAITED_NAMED).join(', ')}${blocked_by.length > MOST_AWAITED_NAMED ? ' and more' : ''}`;
 }
 
-export function planTaskTable(tasks: PlanTaskView[]): string {
-  const rows = tasks.map((task) => [
-    task.name,
-    statusOf(task),
-    String(task.attempts ?? '?'),
-    task.criteria.length > 0 ? `${task.criteria.filter(({ passed }) => passed).length}/${task.criteria.length}` : '-',
-    duration(task.duration_ms),
-    costText(task.cost),
-  ]);
-  return table([['TASK', 'STATUS', 'ATTEMPTS', 'CRITERIA', 'TIME', 'COST'], ...rows]);
-}
+export const criteriaTally = ({ criteria }: PlanTaskView): string =>
+  criteria.length > 0 ? `${criteria.filter(({ passed }) => passed).length}/${criteria.length}` : '-';
 
-function troubleOf({ name, status, halt, criteria, delivery, recorded, damaged }: PlanTaskView): string {
-  return section(
-    name,
-    lines(
-      damaged,
-      halt && criteriaText(criteria.filter(({ passed }) => passed === false)),
-      haltText(halt, showsFailures(criteria)),
-      (status === 'unmerged' || delivery.pending_review.length > 0) && deliveryText(delivery),
-      recorded &&
-        `${recorded.who} recorded "${recorded.status}" (unjudged)${recorded.notes ? `: ${recorded.notes}` : ''}`,
-    ),
+export const progressText = (tasks: PlanTaskView[]): string => countsText(tally(tasks.map(({ status }) => status)));
+
+export function troubleText({ status, halt, criteria, delivery, recorded, damaged }: PlanTaskView): string {
+  return lines(
+    damaged,
+    halt && criteriaText(criteria.filter(({ passed }) => passed === false)),
+    haltText(halt, showsFailures(criteria)),
+    (status === 'unmerged' || delivery.pending_review.length > 0) && deliveryText(delivery),
+    recorded && `${recorded.who} recorded "${recorded.status}" (unjudged)${recorded.notes ? `: ${recorded.notes}` : ''}`,
   );
 }
 
-export function planTasksText(tasks: PlanTaskView[]): string {
+export function preflightText(tasks: PlanTaskView[]): string {
   const criteria = tasks.flatMap((task) => task.criteria);
   const early = criteria.filter(({ passed_at_preflight }) => passed_at_preflight).length;
+  return early > 0 ? `${early} of ${criteria.length} criteria passed at pre-flight, and prove nothing about this run.` : '';
+}
+
+export function planTasksText(tasks: PlanTaskView[]): string {
+  const rows = tasks.map((task) => [
+    task.name,
+    statusText(task),
+    String(task.attempts ?? '?'),
+    criteriaTally(task),
+    duration(task.duration_ms),
+    costText(task.cost),
+  ]);
   return paragraphs(
-    planTaskTable(tasks),
-    ...tasks.map(troubleOf),
-    early && `${early} of ${criteria.length} criteria passed at pre-flight, and prove nothing about this run.`,
+    table([['TASK', 'STATUS', 'ATTEMPTS', 'CRITERIA', 'TIME', 'COST'], ...rows]),
+    ...tasks.map((task) => section(task.name, troubleText(task))),
+    lines(`Tasks: ${progressText(tasks)}.`, preflightText(tasks)),
   );
 }
 
@@ -48,9 +52,7 @@ export function planListText({ plans, damaged }: PlanListView): string {
   const rows = plans.map(({ plan_name, status, counts, path }) => [
     plan_name,
     status ?? 'never run',
-    Object.entries(counts)
-      .map(([name, number]) => `${number} ${name}`)
-      .join(', ') || '-',
+    countsText(counts) || '-',
     path ?? '-',
   ]);
   return lines(

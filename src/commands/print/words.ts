@@ -12,6 +12,11 @@ export const indent = (text: string, by = 2): string => text.trimEnd().replace(/
 export const section = (title: string, body: Part): string => (body ? `${title}:\n${indent(body)}` : '');
 export const short = (commit: string | null): string => commit?.slice(0, 10) ?? 'an unknown commit';
 
+export const countsText = (counts: Record<string, number>): string =>
+  Object.entries(counts)
+    .map(([name, number]) => `${number} ${name}`)
+    .join(', ');
+
 export function lastLines(text: string, most: number): string {
   const all = text.trimEnd().split('\n');
   return (all.length > most ? ['…', ...all.slice(-most)] : all).join('\n');

@@ -1,0 +1,26 @@
+import { tellStep } from '../../machines/rules/story.js';
+import { currentJob } from '../../machines/task-types.js';
+import type { Document } from '../store/documents.js';
+import { jobLogPath } from '../store/paths.js';
+import { appendLog } from '../system/log-file.js';
+import type { Runtime } from './runtime.js';
+import { lineage } from './scopes.js';
+
+const DETAIL_LINES = 8;
+
+/** Tells the logs of a plan and its queue of a task's latest steps. Nothing else would show there what became of it. */
+export function narrate(runtime: Runtime, { snapshot: { context: task }, history }: Document<'task'>, steps: number): void {
+  if (!task.plan) return;
+  const lines = history.slice(-steps).flatMap((step) => {
+    const told = tellStep(step);
+    const commit = step.event === 'landed' && task.landing && !task.landing.empty ? ` as ${task.landing.commit.slice(0, 10)}` : '';
+    const detail = step.event === 'bounced' ? (task.bounce?.detail.trim().split('\n').slice(-DETAIL_LINES) ?? []) : [];
+    return [
+      ...(told ? [told + commit] : []),
+      ...detail.map((line) => `  ${line}`),
+      ...(step.state === 'coding' ? [`attempt ${task.attempts}`] : []),
+    ].map((line) => `[${task.plan?.task}] ${line}`);
+  });
+  if (lines.length === 0) return;
+  for (const { id } of lineage(runtime, currentJob(task)).slice(1)) appendLog(jobLogPath(runtime.stateDir, id), lines);
+}
