@@ -8,7 +8,8 @@ export default class Report extends SignalboxCommand {
   static override examples = ['signalbox report release > report.md', 'signalbox report release --format json'];
   static override args = { plan: requiredArg('The file or name of the plan.') };
   static override flags = {
- format: option({ options: ['md', 'json'], description: 'Markdown (md), or the same as --json.' })() };
+    format: option({ options: ['md', 'json'], description: 'Markdown (md), or the same as --json.' })(),
+  };
 
   async run(): Promise<Answer> {
     const { args } = await this.parse(Report);

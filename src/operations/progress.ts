@@ -35,7 +35,12 @@ function planProgress(context: Context, plan_name: string, rows: number): PlanPr
     plan_name,
     counts: tally(tasks.map(({ status }) => status)),
     total: tasks.length,
-    tasks: planTaskViews(context, tasks.filter((task) => chosen.has(task)), [], true),
+    tasks: planTaskViews(
+      context,
+      tasks.filter((task) => chosen.has(task)),
+      [],
+      true,
+    ),
   };
 }
 
@@ -47,7 +52,12 @@ export function progressOf(context: Context, jobId: string, rows: number): JobPr
     const summary = jobSummary(context, job);
     return { ...summary, state: summary.state ?? summary.status, plans: [] };
   }
-  const running = kind === 'plan' ? [subject] : load(context, 'queue', subject).snapshot.context.entries.filter(isRunning).map(({ plan }) => plan);
+  const running =
+    kind === 'plan'
+      ? [subject]
+      : load(context, 'queue', subject)
+          .snapshot.context.entries.filter(isRunning)
+          .map(({ plan }) => plan);
   const names = running.slice(0, Math.floor(rows / HEAD_ROWS));
   return {
     state: `${kind} ${subject}`,

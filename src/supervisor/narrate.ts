@@ -2,6 +2,7 @@ import { tellStep } from '../../machines/rules/story.js';
 import { currentJob } from '../../machines/task-types.js';
 import type { Document } from '../store/documents.js';
 import { jobLogPath } from '../store/paths.js';
+import { messageOf } from '../system/errors.js';
 import { appendLog } from '../system/log-file.js';
 import type { Runtime } from './runtime.js';
 import { lineage } from './scopes.js';
@@ -9,11 +10,16 @@ import { lineage } from './scopes.js';
 const DETAIL_LINES = 8;
 
 /** Tells the logs of a plan and its queue of a task's latest steps. Nothing else would show there what became of it. */
-export function narrate(runtime: Runtime, { snapshot: { context: task }, history }: Document<'task'>, steps: number): void {
+export function narrate(
+  runtime: Runtime,
+  { snapshot: { context: task }, history }: Document<'task'>,
+  steps: number,
+): void {
   if (!task.plan) return;
   const lines = history.slice(-steps).flatMap((step) => {
     const told = tellStep(step);
-    const commit = step.event === 'landed' && task.landing && !task.landing.empty ? ` as ${task.landing.commit.slice(0, 10)}` : '';
+    const commit =
+      step.event === 'landed' && task.landing && !task.landing.empty ? ` as ${task.landing.commit.slice(0, 10)}` : '';
     const detail = step.event === 'bounced' ? (task.bounce?.detail.trim().split('\n').slice(-DETAIL_LINES) ?? []) : [];
     return [
       ...(told ? [told + commit] : []),
@@ -22,5 +28,11 @@ export function narrate(runtime: Runtime, { snapshot: { context: task }, history
     ].map((line) => `[${task.plan?.task}] ${line}`);
   });
   if (lines.length === 0) return;
-  for (const { id } of lineage(runtime, currentJob(task)).slice(1)) appendLog(jobLogPath(runtime.stateDir, id), lines);
+  try {
+    for (const { id } of lineage(runtime, currentJob(task)).slice(1))
+      appendLog(jobLogPath(runtime.stateDir, id), lines);
+  } catch (error) {
+    // The step is saved, and a log that cannot be written must not hold it up.
+    console.error(`signalbox: ${messageOf(error)}`);
+  }
 }

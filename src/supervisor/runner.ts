@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Kind } from '../../machines/messages.js';
 import { stateName } from '../../machines/step.js';
 import type { Fault } from '../../machines/vocabulary.js';
+import type { Document } from '../store/documents.js';
 import { runFolder } from '../store/paths.js';
 import { clearChildren } from '../system/children/child.js';
 import { codeOf, FaultError, messageOf, Refusal } from '../system/errors.js';
@@ -10,6 +11,7 @@ import { listFolder } from '../system/files.js';
 import { createRedactor } from '../system/redact.js';
 import { effects } from './effects/index.js';
 import type { Actor } from './engine.js';
+import { narrate } from './narrate.js';
 import type { Effect, Run, Runtime } from './runtime.js';
 
 interface Running {
@@ -62,6 +64,7 @@ export class Runner {
     const before = this.running.get(key);
     if (before?.step === step || (!before && actor.settled)) return;
     before?.controller.abort();
+    if (before && actor.kind === 'task') narrate(this.runtime, actor.document as Document<'task'>, step - before.step);
 
     const controller = new AbortController();
     const dir = join(runFolder(this.runtime.stateDir, actor.kind, actor.id), String(step));

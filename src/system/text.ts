@@ -32,6 +32,15 @@ function cut(text: string, maxChars: number, headShare: number): string {
   return head + note(text.length - head.length - end.length) + end;
 }
 
+export const longestTicks = (text: string): number =>
+  (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
+
+/** A Markdown code block that nothing in the text can close. */
+export function fenced(text: string): string {
+  const fence = '`'.repeat(Math.max(3, longestTicks(text) + 1));
+  return `${fence}\n${text.trim()}\n${fence}`;
+}
+
 /** One word for a POSIX shell. */
 export function shellQuote(word: string): string {
   return /^[\w@%+:,./-]+$/.test(word) || /^-[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;

@@ -2,7 +2,7 @@ import { objections } from '../../machines/rules/verdict.js';
 import type { TaskContext } from '../../machines/task-types.js';
 import type { Criterion } from '../../machines/vocabulary.js';
 import type { FrozenTask } from '../store/frozen.js';
-import { clip } from '../system/text.js';
+import { clip, fenced } from '../system/text.js';
 
 const MOST_FEEDBACK_CHARS = 24_000;
 
@@ -11,12 +11,6 @@ const section = (heading: string, ...body: (string | null | undefined | false)[]
   body.some(Boolean)
     ? ([`## ${heading}`, ...body.filter((part) => typeof part === 'string' && part !== '')] as string[])
     : [];
-
-function fenced(text: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}\n${text.trim()}\n${fence}`;
-}
 
 export function describeCriterion({ id, text, hints }: Criterion): string {
   const checks = hints.filter(({ source }) => source !== text).map(({ source }) => ` [${source}]`);

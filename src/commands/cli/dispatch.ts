@@ -18,7 +18,8 @@ export async function dispatch(argv: string[]): Promise<void> {
   const end = argv.includes('--') ? argv.indexOf('--') : argv.length;
   const has = (...flags: string[]): boolean => argv.slice(0, end).some((word) => flags.includes(word));
   // `report --format json` is another way to say it, for refusals too.
-  const json = has('--json') || (argv[0] === 'report' && has('--format=json', 'json') && has('--format=json', '--format'));
+  const json =
+    has('--json') || (argv[0] === 'report' && has('--format=json', 'json') && has('--format=json', '--format'));
   const words = argv.filter((word, index) => index > end || word !== '--json');
   const { name, rest } = split(words[0] === 'help' ? words.slice(1) : words);
   let command: SignalboxCommand | undefined;

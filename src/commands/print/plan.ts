@@ -22,14 +22,17 @@ export function troubleText({ status, halt, criteria, delivery, recorded, damage
     halt && criteriaText(criteria.filter(({ passed }) => passed === false)),
     haltText(halt, showsFailures(criteria)),
     (status === 'unmerged' || delivery.pending_review.length > 0) && deliveryText(delivery),
-    recorded && `${recorded.who} recorded "${recorded.status}" (unjudged)${recorded.notes ? `: ${recorded.notes}` : ''}`,
+    recorded &&
+      `${recorded.who} recorded "${recorded.status}" (unjudged)${recorded.notes ? `: ${recorded.notes}` : ''}`,
   );
 }
 
 export function preflightText(tasks: PlanTaskView[]): string {
   const criteria = tasks.flatMap((task) => task.criteria);
   const early = criteria.filter(({ passed_at_preflight }) => passed_at_preflight).length;
-  return early > 0 ? `${early} of ${criteria.length} criteria passed at pre-flight, and prove nothing about this run.` : '';
+  return early > 0
+    ? `${early} of ${criteria.length} criteria passed at pre-flight, and prove nothing about this run.`
+    : '';
 }
 
 export function planTasksText(tasks: PlanTaskView[]): string {

@@ -27,7 +27,10 @@ function checkedText({ queue_name, held_by, front, plans, order_problems }: Chec
         indent(problems.map(problemLine).join('\n')),
       ),
     ),
-    front && (front.can_run ? `✓ The front plan, ${front.plan_name}, can run.` : `✗ The front plan, ${front.plan_name}, cannot run. ${front.reason}`),
+    front &&
+      (front.can_run
+        ? `✓ The front plan, ${front.plan_name}, can run.`
+        : `✗ The front plan, ${front.plan_name}, cannot run. ${front.reason}`),
     ...order_problems.map(
       ({ plan_name, path, created_by }) =>
         `! ${plan_name} needs ${path}, which only the later ${created_by} creates. Try: signalbox queue move ${created_by} --before ${plan_name}`,

@@ -51,7 +51,13 @@ function trailSections(trail: Trail, label: (task: TrailTask) => string, otherCo
   );
   return paragraphs(
     heading('Who must do what', bullets(next.map(moveText))),
-    heading('Tasks', paragraphs(grid(['Task', 'Status', 'Attempts', 'Criteria', 'Time', 'Cost', 'Commit'], taskRows), preflightText(tasks))),
+    heading(
+      'Tasks',
+      paragraphs(
+        grid(['Task', 'Status', 'Attempts', 'Criteria', 'Time', 'Cost', 'Commit'], taskRows),
+        preflightText(tasks),
+      ),
+    ),
     heading('What is parked, and why', parked.filter(Boolean).join('\n\n')),
     heading('What went on meanwhile', bullets([...happened, ...otherCommits])),
     heading('What ran', grid(['Job', 'Started', 'Status', 'Time', 'Cost', 'Title'], runRows)),
@@ -63,7 +69,8 @@ function trailSections(trail: Trail, label: (task: TrailTask) => string, otherCo
 export function reportMarkdown(report: ReportView): string {
   const { plan_name, title, status, intro, halt, delivery, other_commits } = report;
   const others = (other_commits ?? []).map(
-    ({ commit, author, subject }) => `${inline(author)} added ${short(commit)} to ${inline(delivery.base ?? '')}: ${inline(subject)}`,
+    ({ commit, author, subject }) =>
+      `${inline(author)} added ${short(commit)} to ${inline(delivery.base ?? '')}: ${inline(subject)}`,
   );
   return paragraphs(
     `# ${inline(title ?? plan_name)}`,
@@ -77,7 +84,8 @@ export function reportMarkdown(report: ReportView): string {
 
 export function sessionMarkdown(session: SessionView): string {
   const decisions = session.pending_decisions.map(
-    ({ task_id, title, halt }) => `${inline(title)} (${halt?.reason ?? 'pending review'}): ${code(`signalbox authorize ${task_id}`)}`,
+    ({ task_id, title, halt }) =>
+      `${inline(title)} (${halt?.reason ?? 'pending review'}): ${code(`signalbox authorize ${task_id}`)}`,
   );
   return paragraphs(
     `# Session ${inline(session.session)}`,

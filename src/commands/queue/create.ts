@@ -9,6 +9,9 @@ export default class QueueCreate extends SignalboxCommand {
   async run(): Promise<Answer> {
     const { args } = await this.parse(QueueCreate);
     const view = await createQueue(this.context, args.queue);
-    return { view, text: () => `Made the queue ${args.queue}. Fill it with: signalbox queue add <plan> --to ${args.queue}` };
+    return {
+      view,
+      text: () => `Made the queue ${args.queue}. Fill it with: signalbox queue add <plan> --to ${args.queue}`,
+    };
   }
 }

@@ -13,7 +13,8 @@ export default class QueueList extends SignalboxCommand {
     const { queues, damaged } = view;
     return {
       view,
-      text: () => paragraphs(...queues.map(queueText), damagedText(damaged), nextText(queues.flatMap(({ next }) => next))),
+      text: () =>
+        paragraphs(...queues.map(queueText), damagedText(damaged), nextText(queues.flatMap(({ next }) => next))),
     };
   }
 }

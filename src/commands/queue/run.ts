@@ -9,7 +9,10 @@ export default class QueueRun extends SignalboxCommand {
   static override description =
     'Follows the job, and Ctrl-C cancels it. Exits 0 when all the work is on the base branch, ' +
     '2 when it passed but has not landed, 5 when a plan stopped or could not start, and 130 when cancelled.';
-  static override examples = ['signalbox queue run', 'signalbox queue run nightly --non-blocking --parallel 2 --background'];
+  static override examples = [
+    'signalbox queue run',
+    'signalbox queue run nightly --non-blocking --parallel 2 --background',
+  ];
   static override args = { queue: optionalArg('The queue (default).') };
   static override flags = {
     'non-blocking': boolean({ description: 'Go on past a plan that stops. It stays in the queue.' }),

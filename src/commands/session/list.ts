@@ -18,7 +18,9 @@ export default class SessionList extends SignalboxCommand {
     );
     const text = (): string =>
       lines(
-        rows.length > 0 ? table([['SESSION', 'VIA', 'JOBS', 'DECISIONS', 'LAST JOB', 'TITLE'], ...rows]) : 'No sessions.',
+        rows.length > 0
+          ? table([['SESSION', 'VIA', 'JOBS', 'DECISIONS', 'LAST JOB', 'TITLE'], ...rows])
+          : 'No sessions.',
         damagedText(view.damaged),
         view.more && 'There are more: raise --limit.',
       );

@@ -6,7 +6,9 @@ import { sessionMarkdown } from '../print/report.js';
 export default class SessionShow extends SignalboxCommand {
   static override summary = "Report on a session's jobs, with the decisions that wait for a person.";
   static override examples = ['signalbox session show', 'signalbox session show 2027-01-04'];
-  static override args = { session: optionalArg("The session. Default: SIGNALBOX_SESSION, else today's, else the latest.") };
+  static override args = {
+    session: optionalArg("The session. Default: SIGNALBOX_SESSION, else today's, else the latest."),
+  };
   static override flags = pagingFlags;
 
   async run(): Promise<Answer> {
