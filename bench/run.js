@@ -1,12 +1,14 @@
 // npm run bench -- [workload…] [--seed N] [--scale X]
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
+import history from './workloads/history.js';
 import independent from './workloads/independent.js';
 import instant, { large } from './workloads/instant.js';
 import layers from './workloads/layers.js';
+import memory from './workloads/memory.js';
 import train from './workloads/train.js';
 
-const WORKLOADS = { independent, layers, instant, large, train };
+const WORKLOADS = { independent, layers, instant, large, train, history, memory };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -3,6 +3,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import which from 'which';
 import { stringify } from 'yaml';
@@ -80,6 +81,10 @@ export class Scratch {
     } catch {
       return null;
     }
+  }
+
+  async supervisorLeft() {
+    while (this.supervisorPid) await sleep(50);
   }
 
   remove() {

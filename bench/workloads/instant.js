@@ -28,17 +28,21 @@ export default async function instant({ sized, report }) {
 
 export async function large({ sized, report }) {
   const [few, many] = [independentTasks(sized(100)), independentTasks(sized(1000))];
-  const usual = (await inScratch({}, (scratch) => landPlan(scratch, few, PROTOCOL))) / few.length;
-  const compare = (name, each) =>
-    report(`${name}, ${milliseconds(each)} a task: against ${milliseconds(usual)}`, each / usual, { most: 1.3 });
-
-  const long = await inScratch({}, (scratch) => landPlan(scratch, many, PROTOCOL));
-  compare(`${many.length} instant tasks`, long / many.length);
+  const perTask = async (tasks) => (await inScratch({}, (each) => landPlan(each, tasks, PROTOCOL))) / tasks.length;
+  const [usual, long] = [await perTask(few), await perTask(many)];
+  const against = `against ${few.length} tasks, ${milliseconds(usual)}`;
+  report(`${many.length} instant tasks, ${milliseconds(long)} a task: ${against}`, long / usual, { most: 1.3 });
 
   const files = sized(20_000);
-  const warm = await inScratch({ files }, (scratch) => {
-    landPlan(scratch, independentTasks(32, undefined, 'warm'), PROTOCOL, 'warm');
-    return landPlan(scratch, few, PROTOCOL);
+  await inScratch({ files }, (scratch) => {
+    const prepare = { command: 'echo >> "$SCRATCH/installs"', inputs: ['src/0/0.txt'] };
+    landPlan(scratch, independentTasks(48, undefined, 'warm'), { ...PROTOCOL, prepare }, 'warm');
+    const warm = scratch.read('installs').length;
+    const each = landPlan(scratch, few, { ...PROTOCOL, prepare }) / few.length;
+    const checkout = scratch.run('git', ['worktree', 'add', '-q', '--detach', '../full']).seconds;
+    const name = `${few.length} instant tasks among ${files} files, warm pool`;
+    report(`${name}, ${milliseconds(each)} a task: ${against}`, each / usual);
+    report(`${name}: a task against one full checkout, ${milliseconds(checkout)}`, each / checkout);
+    report(`${name}: installs for each task`, (scratch.read('installs').length - warm) / few.length, { unit: '' });
   });
-  compare(`${few.length} instant tasks among ${files} files, warm pool`, warm / few.length);
 }
