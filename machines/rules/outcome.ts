@@ -24,6 +24,17 @@ export interface Delivery {
   pending_review: string[];
 }
 
+export const NO_DELIVERY: Delivery = {
+  landed: false,
+  outcome: null,
+  branch: null,
+  commit: null,
+  base: null,
+  url: null,
+  detail: null,
+  pending_review: [],
+};
+
 export interface CriterionOutcome {
   id: string;
   text: string;

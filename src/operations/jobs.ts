@@ -1,3 +1,4 @@
+import { isLost } from '../../machines/rules/lost.js';
 import { planOutcome, taskOutcome, type Outcome } from '../../machines/rules/outcome.js';
 import { queueOutcome } from '../../machines/rules/queue-outcome.js';
 import { standing, stateName } from '../../machines/step.js';
@@ -68,8 +69,9 @@ function movesOf({ snapshot: { context: job } }: Job, subject: Subject | null): 
 
 export function jobSummary(context: Context, document: Job): JobSummary {
   const { value, context: job } = document.snapshot;
-  // Nothing follows from landed work, and nothing about it can change.
-  const subject = value === 'completed' ? null : subjectOf(context, document);
+  // Nothing follows from landed work or from a lost record, and nothing about either can change.
+  const isFinal = value === 'completed' || isLost(job.outcome);
+  const subject = isFinal ? null : subjectOf(context, document);
   const outcome = job.outcome ?? subject?.outcome() ?? null;
   const open = job.outcome ? null : subject;
   const [first, last] = [document.history[0], document.history.at(-1)];
@@ -130,7 +132,7 @@ function usageOf(context: Context, job: Job): Usage[] {
 export function jobView(context: Context, document: Job): JobView {
   const summary = jobSummary(context, document);
   const { id, kind, subject } = document.snapshot.context;
-  if (kind === 'task') return summary;
+  if (kind === 'task' || isLost(document.snapshot.context.outcome)) return summary;
   const usage = usageOf(context, document);
   const { tasks, plans } = outcomeOf(context, document);
   if (plans) return { ...summary, usage, plans: plans.map((entry) => planAsItEnded(context, entry)) };

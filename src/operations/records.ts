@@ -1,7 +1,6 @@
 import type { Kind } from '../../machines/messages.js';
 import { Catalogue } from '../store/catalogue.js';
-import { readDocument, type Document } from '../store/documents.js';
-import { documentPath } from '../store/paths.js';
+import { missingRecord, readDocument, type Document } from '../store/documents.js';
 import { Refusal } from '../system/errors.js';
 import type { Context } from './context.js';
 import type { Damaged } from './views/parts.js';
@@ -41,8 +40,7 @@ export function resolveId(context: Context, kind: Listed, typed: string): string
 export function load<K extends Kind>({ repository: { stateDir } }: Context, kind: K, id: string): Document<K> {
   const document = readDocument(stateDir, kind, id);
   if (document) return document;
-  const message = `The record ${documentPath(stateDir, kind, id)} is missing.`;
-  throw new Refusal('damaged_record', message, 'Restore it from a backup. Other records are unaffected.');
+  throw missingRecord(stateDir, kind, id);
 }
 
 export function find<K extends Listed>(context: Context, kind: K, typed: string): Document<K> {

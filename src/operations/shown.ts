@@ -1,5 +1,4 @@
 import type { JobContext } from '../../machines/job.js';
-import type { Delivery } from '../../machines/rules/outcome.js';
 import type { Usage } from '../../machines/vocabulary.js';
 import type { Env } from '../system/home.js';
 import { createRedactor } from '../system/redact.js';
@@ -7,6 +6,8 @@ import { looksSecret } from '../system/secrets.js';
 import { plain } from '../system/text.js';
 import type { Context } from './context.js';
 import type { Cost } from './views/parts.js';
+
+export { NO_DELIVERY } from '../../machines/rules/outcome.js';
 
 const secretsByEnv = new WeakMap<Env, string[]>();
 
@@ -27,17 +28,6 @@ export function allShown<T>(context: Pick<Context, 'sender'>, value: T): T {
 }
 
 export const isoTime = (at: number): string => new Date(at).toISOString();
-
-export const NO_DELIVERY: Delivery = {
-  landed: false,
-  outcome: null,
-  branch: null,
-  commit: null,
-  base: null,
-  url: null,
-  detail: null,
-  pending_review: [],
-};
 
 export function costOfSpend({ usd, calls, unpricedCalls }: JobContext['spend']): Cost {
   return {

@@ -1,6 +1,6 @@
 import { folderOf } from '../store/paths.js';
 import { changesIn } from '../store/watch.js';
-import { wakeSupervisor } from '../supervisor/presence.js';
+import { needsSupervisor, supervisorStarter } from '../supervisor/presence.js';
 import type { Context } from './context.js';
 import { getJob } from './jobs.js';
 import { find, load } from './records.js';
@@ -22,11 +22,15 @@ export async function waitForJob(
   const { stateDir, commonDir } = context.repository;
   const { id } = find(context, 'job', typedId).snapshot.context;
   const beats = changesIn([folderOf(stateDir, 'job', id)], signal);
+  const start = supervisorStarter(commonDir);
   try {
     while (!(await beats.next()).done) {
       const ended = load(context, 'job', id).snapshot.context.outcome !== null;
       if (onBeat?.(id) || ended) break;
-      wakeSupervisor(commonDir);
+      if (!needsSupervisor(stateDir)) continue;
+      start();
+      // No supervisor will ever finish a job whose task or plan it cannot read.
+      getJob(context, id);
     }
   } finally {
     await beats.return(undefined);

@@ -1,11 +1,19 @@
-import { constants, fdatasyncSync, writeSync } from 'node:fs';
+import { existsSync, fdatasyncSync, rmSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
-import { sizeOf, withFile } from '../system/files.js';
+import { stateName } from '../../machines/step.js';
+import { Refusal } from '../system/errors.js';
+import { listFolder, replaceFile, sizeOf, withFile } from '../system/files.js';
 import { readRange } from '../system/log-file.js';
+import { readDocument } from './documents.js';
+import { indexPath } from './paths.js';
 
 const ID_WIDTH = 20;
 const WIDTH = 56;
 const PAGE = 2048;
+/** Follows the last line, so that a file cut short between two lines is noticed too. */
+const END = '\n';
+const LINES = /^(?:(?:j|task)_[\w .]+\n)*$/;
+const ID = /^(?:j|task)_\w{1,14}$/;
 
 export interface Entry {
   id: string;
@@ -13,35 +21,47 @@ export interface Entry {
   state: string;
 }
 
+class DamagedIndex extends Error {}
+
 /**
  * All jobs or all tasks in the order of their ids, as lines of equal width, so that lists and look-ups
- * by prefix need not read a folder that grows with history.
+ * by prefix need not read a folder that grows with history. The records are the truth: where the index is lost
+ * or damaged, a reader works it out from them, and the supervisor writes it anew.
  */
 export class Catalogue {
   private readonly path: string;
+  private standIn: string | null = null;
 
-  constructor(stateDir: string, kind: 'job' | 'task') {
-    this.path = join(stateDir, `${kind}s.index`);
+  constructor(
+    private readonly stateDir: string,
+    private readonly kind: 'job' | 'task',
+  ) {
+    this.path = indexPath(stateDir, kind);
   }
 
-  get length(): number {
-    return Math.floor(sizeOf(this.path) / WIDTH);
-  }
-
-  at(position: number): Entry {
-    return entryOf(this.read(position, position + 1), 0);
+  get lastId(): string | null {
+    return this.mending(() => (this.length > 0 ? this.at(this.length - 1).id : null));
   }
 
   startingWith(prefix: string, most: number): string[] {
-    const from = this.position(prefix);
-    const positions = Array.from({ length: Math.min(most, this.length - from) }, (_, index) => from + index);
-    return positions.map((position) => this.at(position).id).filter((id) => id.startsWith(prefix));
+    return this.mending(() => {
+      const from = this.position(prefix);
+      const positions = Array.from({ length: Math.min(most, this.length - from) }, (_, index) => from + index);
+      return positions.map((position) => this.at(position).id).filter((id) => id.startsWith(prefix));
+    });
   }
 
   /** Newest first. `states` are prefixes such as `failed` or `halted.`; `before` is an id to continue from. */
   *newest({ states = [''], before }: { states?: string[]; before?: string } = {}): Generator<Entry> {
-    for (let end = before ? this.position(before) : this.length; end > 0; end -= PAGE) {
-      const page = this.read(Math.max(0, end - PAGE), end);
+    for (let cursor = before; ;) {
+      const page = this.mending(() => {
+        const end = cursor ? this.position(cursor) : this.length;
+        const lines = this.read(Math.max(0, end - PAGE), end);
+        if (lines && cursor && entryOf(lines, 0).id >= cursor) throw new DamagedIndex();
+        return lines;
+      });
+      if (!page) return;
+      cursor = entryOf(page, 0).id;
       if (!states.some((state) => page.includes(` ${state}`))) continue;
       for (let offset = page.length - WIDTH; offset >= 0; offset -= WIDTH) {
         if (states.some((state) => page.startsWith(state, offset + ID_WIDTH))) yield entryOf(page, offset);
@@ -51,15 +71,70 @@ export class Catalogue {
 
   /** Updates entries in place and appends new ones, whose ids must be later than all others. */
   write(entries: Entry[]): void {
-    if (entries.length === 0) return;
-    withFile(this.path, constants.O_RDWR | constants.O_CREAT, (fd) => {
-      for (const { id, state } of entries.toSorted((a, b) => (a.id < b.id ? -1 : 1))) {
-        const line = `${(id.padEnd(ID_WIDTH) + state).padEnd(WIDTH - 1)}\n`;
-        if (writeSync(fd, line, this.position(id) * WIDTH) < WIDTH)
-          throw new Error(`${this.path} could not be written.`);
+    try {
+      if (!this.isWhole) throw new DamagedIndex();
+      if (entries.length > 0) withFile(this.path, 'r+', (fd) => this.update(fd, entries));
+    } catch (error) {
+      if (!(error instanceof DamagedIndex) && existsSync(this.path)) throw error;
+      replaceFile(this.path, this.fromRecords(entries) + END);
+    }
+  }
+
+  private update(fd: number, entries: Entry[]): void {
+    for (const entry of entries.toSorted((a, b) => (a.id < b.id ? -1 : 1))) {
+      const position = this.position(entry.id);
+      const appends = position === this.length;
+      if (!appends && this.at(position).id !== entry.id) throw new DamagedIndex();
+      const text = lineOf(entry) + (appends ? END : '');
+      if (writeSync(fd, text, position * WIDTH) < text.length) throw new DamagedIndex();
+    }
+    fdatasyncSync(fd);
+  }
+
+  private mending<T>(read: () => T): T {
+    try {
+      return read();
+    } catch (error) {
+      if (!(error instanceof DamagedIndex)) throw error;
+      // Its absence is what tells the supervisor.
+      rmSync(this.path, { force: true });
+      this.standIn = this.fromRecords([]);
+      return read();
+    }
+  }
+
+  /** `newer` entries stand for records that are about to be written. */
+  private fromRecords(newer: Entry[]): string {
+    const states = new Map(newer.map(({ id, state }) => [id, state]));
+    const stateOf = (id: string): string | null => {
+      try {
+        const document = readDocument(this.stateDir, this.kind, id);
+        return document && stateName(document.snapshot.value);
+      } catch (error) {
+        if (error instanceof Refusal) return 'unreadable';
+        throw error;
       }
-      fdatasyncSync(fd);
+    };
+    const ids = new Set([...listFolder(join(this.stateDir, `${this.kind}s`)), ...states.keys()]);
+    const lines = [...ids].sort().map((id) => {
+      const state = ID.test(id) && (states.get(id) ?? stateOf(id));
+      return state ? lineOf({ id, state }) : '';
     });
+    return lines.join('');
+  }
+
+  private get isWhole(): boolean {
+    return sizeOf(this.path) % WIDTH === END.length;
+  }
+
+  private get length(): number {
+    if (this.standIn !== null) return this.standIn.length / WIDTH;
+    if (!this.isWhole) throw new DamagedIndex();
+    return Math.floor(sizeOf(this.path) / WIDTH);
+  }
+
+  private at(position: number): Entry {
+    return entryOf(this.read(position, position + 1), 0);
   }
 
   /** Where an id is, or would go. Most look-ups are for recent ids, so the last page is read whole. */
@@ -78,9 +153,14 @@ export class Catalogue {
   }
 
   private read(from: number, to: number): string {
-    return readRange(this.path, from * WIDTH, to * WIDTH).toString('latin1');
+    if (this.standIn !== null) return this.standIn.slice(from * WIDTH, to * WIDTH);
+    const page = readRange(this.path, from * WIDTH, to * WIDTH).toString('latin1');
+    if (page.length === (to - from) * WIDTH && LINES.test(page)) return page;
+    throw new DamagedIndex();
   }
 }
+
+const lineOf = ({ id, state }: Entry): string => `${(id.padEnd(ID_WIDTH) + state).padEnd(WIDTH - 1)}\n`;
 
 function entryOf(page: string, offset: number): Entry {
   return {

@@ -62,6 +62,9 @@ function damaged(path: string, cause: string): Refusal {
   return new Refusal('damaged_record', `The record ${path} is damaged: ${cause}`, hint);
 }
 
+export const missingRecord = (stateDir: string, kind: Kind, id: string): Refusal =>
+  damaged(documentPath(stateDir, kind, id), 'it is missing.');
+
 function parseJson(path: string, text: string): unknown {
   try {
     return JSON.parse(text);

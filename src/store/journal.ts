@@ -1,5 +1,6 @@
 import {
   constants,
+  copyFileSync,
   existsSync,
   fdatasyncSync,
   fstatSync,
@@ -9,6 +10,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
+import * as z from 'zod/mini';
 import type { Kind } from '../../machines/messages.js';
 import { stateName } from '../../machines/step.js';
 import { readText, replaceFile, sizeOf, syncFolder, withFile } from '../system/files.js';
@@ -44,20 +46,36 @@ export function appendBatch(stateDir: string, batch: Omit<Batch, 'format'>, earl
   return whole;
 }
 
-/** The batches that a crash left unapplied. A torn last line was never acknowledged or acted on. */
+const batchSchema = z.object({
+  saved: z.array(z.object({ kind: z.string(), id: z.string(), document: z.looseObject({}) })),
+  files: z.record(z.string(), z.string()),
+  audit: z.object({ from: z.int(), text: z.string() }),
+});
+
+function parseBatch(path: string, line: string): Batch | null {
+  try {
+    const batch: unknown = JSON.parse(line);
+    refuseNewerFormat(path, batch);
+    return batchSchema.safeParse(batch).success ? (batch as Batch) : null;
+  } catch (error) {
+    if (error instanceof SyntaxError) return null;
+    throw error;
+  }
+}
+
+/**
+ * The batches that a crash left unapplied, up to the first that is damaged. None was acknowledged, so the work
+ * carries on from there. A torn last line is usual after a crash; a journal with other damage is kept aside.
+ */
 export function readBatches(stateDir: string): Batch[] {
-  const lines = (readText(journalPath(stateDir)) ?? '').split('\n').slice(0, -1);
-  const batches: Batch[] = [];
-  lines.forEach((line, index) => {
-    try {
-      const batch = JSON.parse(line) as Batch;
-      refuseNewerFormat(journalPath(stateDir), batch);
-      batches.push({ ...batch, saved: batch.saved.map((each) => restore(each, batches)) });
-    } catch (error) {
-      if (!(error instanceof SyntaxError && index === lines.length - 1)) throw error;
-    }
-  });
-  return batches;
+  const path = journalPath(stateDir);
+  const lines = (readText(path) ?? '').split('\n').slice(0, -1);
+  const batches = lines.map((line) => parseBatch(path, line));
+  const damaged = batches.indexOf(null);
+  if (damaged < 0) return batches as Batch[];
+  copyFileSync(path, `${path}.damaged`);
+  console.error(`signalbox: ${path} is damaged at line ${damaged + 1}; a copy is kept as ${path}.damaged.`);
+  return batches.slice(0, damaged) as Batch[];
 }
 
 /** Writes batches out to the files that readers use, then empties the journal. Doing it twice does no harm. */

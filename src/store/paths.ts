@@ -19,6 +19,7 @@ export const jobLogPath = (stateDir: string, jobId: string): string =>
   join(folderOf(stateDir, 'job', jobId), 'output.log');
 
 export const auditPath = (stateDir: string): string => join(stateDir, 'audit.log');
+export const indexPath = (stateDir: string, kind: 'job' | 'task'): string => join(stateDir, `${kind}s.index`);
 export const journalPath = (stateDir: string): string => join(stateDir, 'journal.log');
 export const supervisorPath = (stateDir: string): string => join(stateDir, 'supervisor.json');
 

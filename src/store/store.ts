@@ -31,8 +31,7 @@ export class Store {
   }
 
   newId(kind: 'job' | 'task'): string {
-    const catalogue = new Catalogue(this.stateDir, kind);
-    const last = this.lastIds.get(kind) ?? (catalogue.length > 0 ? catalogue.at(catalogue.length - 1).id : null);
+    const last = this.lastIds.get(kind) ?? new Catalogue(this.stateDir, kind).lastId;
     const id = nextId(kind, last);
     this.lastIds.set(kind, id);
     return id;

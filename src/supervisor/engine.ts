@@ -1,6 +1,7 @@
 import type { Events, Kind, Message, Untimed } from '../../machines/messages.js';
 import { accepts, initial, stateName, step, traits, type Contexts } from '../../machines/step.js';
 import { newTrain } from '../../machines/train-types.js';
+import type { Fault } from '../../machines/vocabulary.js';
 import { FORMAT, readDocument, type Document } from '../store/documents.js';
 import { markActive } from '../store/journal.js';
 import type { Store } from '../store/store.js';
@@ -11,7 +12,7 @@ export interface Actor<K extends Kind = Kind> {
   id: string;
   document: Document<K>;
   traits: ReturnType<typeof traits>;
-  /** The effect of its state has run to its end. */
+  /** The effect of its state has run to its end, and all that earlier states left has been cleared. */
   settled: boolean;
 }
 
@@ -19,6 +20,7 @@ export interface EngineHooks {
   /** An actor's step is durable, so the effect of its state may start. */
   saved(actor: Actor): void;
   startTasks(plan: string, names: string[]): void;
+  faultOf(error: unknown): Fault;
   /** The disk refused a write. What is in memory is now ahead of it, and must not be acted on. */
   broken(error: unknown): void;
 }
@@ -31,7 +33,7 @@ const MOST_PUBLISH_MS = 600;
 const MOST_HISTORY = 1000;
 const MOST_TRAIN_HISTORY = 100;
 
-const isActive = ({ traits, settled }: Actor): boolean => !traits.resting || (traits.effect !== null && !settled);
+const isActive = ({ traits, settled }: Actor): boolean => !traits.resting || !settled;
 
 /** Someone is likely to be waiting for it. */
 const isAwaited = (actor: Actor): boolean =>
@@ -53,6 +55,11 @@ export class Engine {
     readonly store: Store,
     private readonly hooks: EngineHooks,
   ) {}
+
+  /** No step waits to be saved or published. */
+  get isSaved(): boolean {
+    return this.unsaved.size + this.unpublished.size === 0;
+  }
 
   find<K extends Kind>(kind: K, id: string, settled = true): Actor<K> | null {
     const known = this.actors.get(`${kind}.${id}`) as Actor<K> | undefined;
@@ -145,6 +152,8 @@ export class Engine {
       } catch (error) {
         // One damaged record must not stop the others.
         console.error(`signalbox: the ${to} ${id} could not be told ${event.type}: ${messageOf(error)}`);
+        if (event.type === 'board')
+          this.send(event.member.kind, event.member.id, { type: 'fault', fault: this.hooks.faultOf(error) });
       }
     }
   }

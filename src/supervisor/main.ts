@@ -1,8 +1,6 @@
-import { closeSync, openSync } from 'node:fs';
-import { join } from 'node:path';
-import { tryLock } from 'fs-native-extensions';
 import { stateDirOf } from '../git/repository.js';
 import { messageOf } from '../system/errors.js';
+import { takeOffice } from './office.js';
 import { wakeSupervisor } from './presence.js';
 
 const [commonDir = '', option] = process.argv.slice(2);
@@ -12,12 +10,12 @@ for (const name of ['CHILD', 'PARENT', 'TASK_ID']) delete process.env[`SIGNALBOX
 
 if (option === '--wake') wakeSupervisor(commonDir);
 else {
-  try {
-    // The kernel frees this lock when its holder dies, so takeover needs no waiting and no guessing.
-    const lock = openSync(join(stateDirOf(commonDir), 'supervisor.lock'), 'a');
-    if (tryLock(lock)) await (await import('./supervise.js')).supervise(commonDir, () => closeSync(lock));
-  } catch (error) {
-    console.error(`signalbox: ${messageOf(error)}`);
+  const office = await takeOffice(commonDir, Number(option ?? 0)).catch((error: unknown) => {
+    console.error(`signalbox: ${stateDirOf(commonDir)} could not be locked: ${messageOf(error)}`);
     process.exit(1);
+  });
+  if (office) {
+    process.on('uncaughtException', (error) => office.fail(error));
+    await import('./supervise.js').then(({ supervise }) => supervise(office)).catch((error) => office.fail(error));
   }
 }

@@ -1,10 +1,12 @@
 import { spawn } from 'node:child_process';
-import { closeSync, mkdirSync, openSync } from 'node:fs';
+import { closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { stateDirOf } from '../git/repository.js';
-import { activeFolder, journalPath, supervisorPath } from '../store/paths.js';
-import { listFolder, readText, sizeOf } from '../system/files.js';
+import { activeFolder, indexPath, journalPath, supervisorPath } from '../store/paths.js';
+import { Refusal } from '../system/errors.js';
+import { isDiskFull, listFolder, readText, sizeOf } from '../system/files.js';
+import { readLogEnd } from '../system/log-file.js';
 import { isAlive, type Identity } from '../system/process-identity.js';
 
 /** The content of `supervisor.json`. */
@@ -13,7 +15,7 @@ export interface Presence extends Identity {
   build: number;
 }
 
-const LOG_BYTES = 1024 * 1024;
+const MOST_FAILED_STARTS = 3;
 
 /** The build puts every entry point and chunk in one folder. */
 export const supervisorProgram = (): string => fileURLToPath(new URL('./supervisor.js', import.meta.url));
@@ -29,13 +31,17 @@ export function liveSupervisor(stateDir: string): Presence | null {
   }
 }
 
-/** Starts a supervisor. It leaves at once, with 0, if another holds the lock. */
-export function startSupervisor(commonDir: string, onExit: (code: number | null) => void = () => undefined): void {
+/** Starts a supervisor, which leaves with 0 if another holds the lock. `failures` counts those that failed before it. */
+export function startSupervisor(
+  commonDir: string,
+  onExit: (code: number | null) => void = () => undefined,
+  failures = 0,
+): void {
   const stateDir = stateDirOf(commonDir);
   mkdirSync(stateDir, { recursive: true, mode: 0o700 });
-  const log = openSync(supervisorLog(stateDir), sizeOf(supervisorLog(stateDir)) > LOG_BYTES ? 'w' : 'a');
+  const log = openSync(supervisorLog(stateDir), 'a');
   const { NODE_OPTIONS, ...env } = process.env;
-  spawn(process.execPath, [supervisorProgram(), commonDir], {
+  spawn(process.execPath, [supervisorProgram(), commonDir, ...(failures ? [String(failures)] : [])], {
     cwd: '/',
     env,
     detached: true,
@@ -47,9 +53,47 @@ export function startSupervisor(commonDir: string, onExit: (code: number | null)
   closeSync(log);
 }
 
+export function needsSupervisor(stateDir: string): boolean {
+  if (liveSupervisor(stateDir)) return false;
+  const lacksIndex = (kind: 'job' | 'task'): boolean =>
+    !existsSync(indexPath(stateDir, kind)) && existsSync(join(stateDir, `${kind}s`));
+  return (
+    sizeOf(journalPath(stateDir)) > 0 ||
+    listFolder(activeFolder(stateDir)).length > 0 ||
+    lacksIndex('job') ||
+    lacksIndex('task')
+  );
+}
+
 /** Whoever finds unfinished work with no live supervisor starts one. */
 export function wakeSupervisor(commonDir: string): void {
-  const stateDir = stateDirOf(commonDir);
-  if (liveSupervisor(stateDir)) return;
-  if (sizeOf(journalPath(stateDir)) > 0 || listFolder(activeFolder(stateDir)).length > 0) startSupervisor(commonDir);
+  if (needsSupervisor(stateDirOf(commonDir))) startSupervisor(commonDir);
+}
+
+/** Starts supervisors, one at a time, for a caller that waits on one. It throws once they keep failing. */
+export function supervisorStarter(commonDir: string): () => void {
+  let starting = false;
+  let failures = 0;
+  return () => {
+    if (failures >= MOST_FAILED_STARTS) throw unavailable(stateDirOf(commonDir));
+    if (starting) return;
+    starting = true;
+    startSupervisor(commonDir, (code) => {
+      starting = false;
+      // One that was killed has not failed.
+      failures = code ? failures + 1 : 0;
+    });
+  };
+}
+
+/** Why no supervisor answers, as far as can be told. */
+export function unavailable(stateDir: string): Refusal {
+  if (isDiskFull(stateDir))
+    return new Refusal('disk_full', `The disk that holds ${stateDir} is full.`, 'Free some space, then try again.');
+  const log = supervisorLog(stateDir);
+  const cause = readLogEnd(log, 4096)
+    .text.split('\n')
+    .findLast((line) => line.startsWith('signalbox: '));
+  const message = `The supervisor did not answer${cause ? `: ${cause.slice('signalbox: '.length)}` : '.'}`;
+  return new Refusal('supervisor_unavailable', message, `Read ${log}, repair the cause, and try again.`);
 }

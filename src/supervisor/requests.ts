@@ -6,6 +6,9 @@ import type { FrozenPlan, FrozenTask, Setup } from '../store/frozen.js';
 import type { FrozenEnv } from '../system/environment.js';
 import type { Env } from '../system/home.js';
 
+/** A plan of 10 MB, parsed and escaped, stays well below this. */
+export const MAX_REQUEST_MEGABYTES = 64;
+
 /** Who starts a job. */
 export interface Caller {
   via: 'cli' | 'mcp';

@@ -6,7 +6,7 @@ import type { Fault } from '../../machines/vocabulary.js';
 import type { Document } from '../store/documents.js';
 import { runFolder } from '../store/paths.js';
 import { clearChildren } from '../system/children/child.js';
-import { codeOf, FaultError, messageOf, Refusal } from '../system/errors.js';
+import { codeOf, FaultError, isOutOfSpace, messageOf, Refusal } from '../system/errors.js';
 import { listFolder } from '../system/files.js';
 import { createRedactor } from '../system/redact.js';
 import { effects } from './effects/index.js';
@@ -31,7 +31,7 @@ export function faultOf(error: unknown): Fault {
   if (SHORTAGES.has(codeOf(error) ?? '')) {
     return {
       type: 'environment_error',
-      reason: codeOf(error) === 'ENOSPC' ? 'disk_full' : 'system_error',
+      reason: isOutOfSpace(error) ? 'disk_full' : 'system_error',
       hint: `${hint}. Repair that, then retry.`,
     };
   }
@@ -108,7 +108,7 @@ export class Runner {
 
     for (const usage of run.usage) engine.send('task', id, { type: 'spent', usage });
     // A result for a state that has been left is stale.
-    if (actor.document.step !== step) return;
+    if (actor.document.step !== step) return void run.afterwards.splice(0);
     if (event && !engine.send(kind, id, event))
       console.error(`signalbox: ${id} in ${run.state} ignored ${JSON.stringify(event)}`);
     if (actor.document.step !== step) return;

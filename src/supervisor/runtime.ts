@@ -31,7 +31,7 @@ export interface Run<K extends Kind> {
   signal: AbortSignal;
   /** Saved together with the effect's result, so that a second run counts nothing twice. */
   usage: Usage[];
-  /** Called once the result is durable. */
+  /** Called once the result is durable, and not at all if it came too late to count. */
   afterwards: (() => void)[];
 }
 

@@ -33,6 +33,8 @@ export function jobGit({ engine, commonDir }: Runtime, environment: string): Git
     ...engine.store.blob<FrozenEnv>(environment).values,
     ...NON_INTERACTIVE,
     GIT_DIR: commonDir,
+    // By this the next supervisor finds a git that has outlived its own.
+    SIGNALBOX_CHILD: commonDir,
   });
 }
 

@@ -2,11 +2,10 @@ import { once } from 'node:events';
 import { lstatSync, mkdirSync, rmSync } from 'node:fs';
 import { createServer, type Server, type Socket } from 'node:net';
 import { dirname } from 'node:path';
-import { codeOf, FaultError, messageOf, Refusal } from '../system/errors.js';
-import type { Reply, RequestName } from './requests.js';
+import { FaultError, isOutOfSpace, messageOf, Refusal } from '../system/errors.js';
+import { MAX_REQUEST_MEGABYTES, type Reply, type RequestName } from './requests.js';
 
-/** A plan of 10 MB, parsed and escaped, stays well below this. */
-const MOST_REQUEST_BYTES = 64 * 1024 * 1024;
+const MOST_REQUEST_BYTES = MAX_REQUEST_MEGABYTES * 2 ** 20;
 const SILENT_CLIENT_MS = 60_000;
 
 export type Answerer = (name: RequestName, body: object) => Promise<unknown>;
@@ -17,7 +16,7 @@ function refusalOf(error: unknown): Reply {
   });
   if (error instanceof Refusal) return refuse(error.code, error.hint, error.about);
   if (error instanceof FaultError) return refuse(error.reason, 'Repair that, then try again.');
-  if (codeOf(error) === 'ENOSPC')
+  if (isOutOfSpace(error))
     return refuse('disk_full', 'Free some space, then look at `signalbox job list` before you try again.');
   console.error(`signalbox: ${(error as Error).stack}`);
   return refuse(

@@ -42,3 +42,5 @@ export function asRefusal(error: unknown): Refusal {
   const stack = error instanceof Error ? error.stack : '';
   return new Refusal('internal_error', messageOf(error), `This is a bug in Signalbox. Please report it:\n${stack}`);
 }
+
+export const isOutOfSpace = (error: unknown): boolean => codeOf(error) === 'ENOSPC' || codeOf(error) === 'EDQUOT';

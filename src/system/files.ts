@@ -6,6 +6,7 @@ import {
   readdirSync,
   readFileSync,
   renameSync,
+  statfsSync,
   statSync,
   writeFileSync,
 } from 'node:fs';
@@ -25,6 +26,12 @@ export function unlessMissing<T>(read: () => T): T | null {
 export const readText = (path: string): string | null => unlessMissing(() => readFileSync(path, 'utf8'));
 export const listFolder = (path: string): string[] => unlessMissing(() => readdirSync(path)) ?? [];
 export const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+
+/** Some network file systems report no size at all. */
+export function isDiskFull(path: string): boolean {
+  const disk = unlessMissing(() => statfsSync(path));
+  return disk !== null && disk.blocks > 0 && (process.getuid?.() === 0 ? disk.bfree : disk.bavail) === 0;
+}
 
 export function withFile<T>(path: string, flags: string | number, use: (fd: number) => T): T {
   const fd = openSync(path, flags, 0o600);

@@ -1,0 +1,89 @@
+import { join } from 'node:path';
+import type { JobContext } from '../../machines/job.js';
+import type { Kind } from '../../machines/messages.js';
+import { lostOutcome, lostReport, trainOf } from '../../machines/rules/lost.js';
+import { standing } from '../../machines/step.js';
+import type { Fault } from '../../machines/vocabulary.js';
+import { clearOwnLocks } from '../git/locks.js';
+import { listActive, missingRecord } from '../store/documents.js';
+import { markActive } from '../store/journal.js';
+import { activeFolder, runFolder } from '../store/paths.js';
+import { stateDirOf } from '../git/repository.js';
+import { clearChildren, wasLaunched } from '../system/children/child.js';
+import { outlastMarked } from '../system/children/marked.js';
+import { messageOf, Refusal } from '../system/errors.js';
+import { listFolder } from '../system/files.js';
+import { CODER } from '../work/code.js';
+import type { Actor } from './engine.js';
+import { faultOf, type Runner } from './runner.js';
+import type { Runtime } from './runtime.js';
+
+/** A dead supervisor's git may still be writing where the next is about to, or may have died holding a lock. */
+export async function outlastPredecessor(commonDir: string): Promise<void> {
+  if (listFolder(activeFolder(stateDirOf(commonDir))).length === 0) return;
+  await outlastMarked(commonDir);
+  await clearOwnLocks(commonDir);
+}
+
+function loadUnfinished({ engine, stateDir }: Runtime): Actor[] {
+  return listActive(stateDir).flatMap(({ kind, id }): Actor[] => {
+    try {
+      const actor = engine.find(kind, id, false);
+      if (!actor) markActive(stateDir, { kind, id, active: false });
+      return actor ? [actor] : [];
+    } catch (error) {
+      console.error(`signalbox: ${messageOf(error)}`);
+      return [];
+    }
+  });
+}
+
+/** Null for a record that can be read, and for one of a newer format, which a newer Signalbox will carry on. */
+function lossOf({ engine, stateDir }: Runtime, kind: Kind, id: string): Fault | null {
+  try {
+    return engine.find(kind, id) ? null : faultOf(missingRecord(stateDir, kind, id));
+  } catch (error) {
+    return error instanceof Refusal && error.code === 'damaged_record' ? faultOf(error) : null;
+  }
+}
+
+/** A job whose task or plan can no longer be read would run for ever. The work stays in its worktree and on its branch. */
+function failOrphanedJob(runtime: Runtime, job: JobContext, plans: Actor<'plan'>[]): void {
+  const { engine, stateDir } = runtime;
+  const kind = job.kind as Kind;
+  const fault = job.outcome ? null : lossOf(runtime, kind, job.subject);
+  if (!fault) return;
+  engine.send('job', job.id, { type: 'ended', outcome: lostOutcome(fault) });
+  const folder = runFolder(stateDir, kind, job.subject);
+  for (const step of listFolder(folder)) void clearChildren(join(folder, step));
+  for (const plan of plans) {
+    const node = plan.document.snapshot.context.nodes.find(({ task }) => task?.jobId === job.id);
+    if (node?.task)
+      engine.send('plan', plan.id, { type: 'task.reported', name: node.name, report: lostReport(node.task) });
+  }
+}
+
+/** Restores what a task held in memory only: its slot, and the duty to free its worktree once its capture is stored. */
+function restoreHoldings({ stateDir, coders, pool }: Runtime, { id, traits, document }: Actor<'task'>): void {
+  const waits =
+    traits.effect === 'takeSlot' ||
+    (traits.effect === 'code' && !wasLaunched(join(runFolder(stateDir, 'task', id), String(document.step), CODER)));
+  if (traits.slot && !waits) coders.take(id);
+  const mayBeInUse = traits.effect === 'code' || traits.effect === 'keepWorktree';
+  if (document.history.at(-1)?.event === 'captured' && !mayBeInUse) pool.release(id);
+}
+
+/** Loads what was unfinished, and starts each one's effect again. */
+export function recover(runtime: Runtime, runner: Runner): void {
+  const actors = loadUnfinished(runtime);
+  const all = <K extends Kind>(kind: K): Actor<K>[] => actors.filter((each): each is Actor<K> => each.kind === kind);
+  for (const task of all('task')) restoreHoldings(runtime, task);
+  for (const { document } of all('job')) failOrphanedJob(runtime, document.snapshot.context, all('plan'));
+  for (const { kind, id, document } of [...all('task'), ...all('plan')]) {
+    const train = trainOf(standing<'task' | 'plan'>(document.snapshot));
+    const fault = train === null ? null : lossOf(runtime, 'train', train);
+    if (fault) runtime.engine.send(kind, id, { type: 'fault', fault });
+  }
+  runtime.engine.flush();
+  for (const actor of actors) runner.follow(actor);
+}
