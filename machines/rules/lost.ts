@@ -1,4 +1,6 @@
+import type { Untimed } from '../messages.js';
 import type { PlanContext, TaskReport } from '../plan-types.js';
+import type { QueueEvent } from '../queue-types.js';
 import type { TaskContext } from '../task-types.js';
 import type { Fault } from '../vocabulary.js';
 import { haltOfFault } from './halts.js';
@@ -17,6 +19,10 @@ export function lostOutcome(fault: Fault): Outcome {
 
 export function lostReport(last: TaskReport): TaskReport {
   return { ...last, state: 'halted.environment_error', status: 'errored', busy: false };
+}
+
+export function lostPlanEnded(jobId: string): Untimed<QueueEvent> {
+  return { type: 'plan.ended', jobId, status: 'failed', complete: false, delivery: NO_DELIVERY };
 }
 
 /** The train whose news a task or a plan waits for. */

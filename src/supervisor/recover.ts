@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { JobContext } from '../../machines/job.js';
 import type { Kind } from '../../machines/messages.js';
-import { lostOutcome, lostReport, trainOf } from '../../machines/rules/lost.js';
+import { lostOutcome, lostPlanEnded, lostReport, trainOf } from '../../machines/rules/lost.js';
 import { standing } from '../../machines/step.js';
 import type { Fault } from '../../machines/vocabulary.js';
 import { clearOwnLocks } from '../git/locks.js';
@@ -25,16 +25,20 @@ export async function outlastPredecessor(commonDir: string): Promise<void> {
   await clearOwnLocks(commonDir);
 }
 
+/** One damaged record must not stop the others. */
+function pastDamage<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch (error) {
+    return void console.error(`signalbox: ${messageOf(error)}`);
+  }
+}
+
 function loadUnfinished({ engine, stateDir }: Runtime): Actor[] {
   return listActive(stateDir).flatMap(({ kind, id }): Actor[] => {
-    try {
-      const actor = engine.find(kind, id, false);
-      if (!actor) markActive(stateDir, { kind, id, active: false });
-      return actor ? [actor] : [];
-    } catch (error) {
-      console.error(`signalbox: ${messageOf(error)}`);
-      return [];
-    }
+    const actor = pastDamage(() => engine.find(kind, id, false));
+    if (actor === null) markActive(stateDir, { kind, id, active: false });
+    return actor ? [actor] : [];
   });
 }
 
@@ -48,19 +52,20 @@ function lossOf({ engine, stateDir }: Runtime, kind: Kind, id: string): Fault | 
 }
 
 /** A job whose task or plan can no longer be read would run for ever. The work stays in its worktree and on its branch. */
-function failOrphanedJob(runtime: Runtime, job: JobContext, plans: Actor<'plan'>[]): void {
+function failOrphanedJob(runtime: Runtime, job: JobContext): void {
   const { engine, stateDir } = runtime;
-  const kind = job.kind as Kind;
+  const { kind } = job;
   const fault = job.outcome ? null : lossOf(runtime, kind, job.subject);
   if (!fault) return;
   engine.send('job', job.id, { type: 'ended', outcome: lostOutcome(fault) });
   const folder = runFolder(stateDir, kind, job.subject);
   for (const step of listFolder(folder)) void clearChildren(join(folder, step));
-  for (const plan of plans) {
-    const node = plan.document.snapshot.context.nodes.find(({ task }) => task?.jobId === job.id);
-    if (node?.task)
-      engine.send('plan', plan.id, { type: 'task.reported', name: node.name, report: lostReport(node.task) });
-  }
+  const parent = job.parentId ? engine.context('job', job.parentId) : null;
+  if (parent?.kind === 'queue') engine.send('queue', parent.subject, lostPlanEnded(job.id));
+  if (parent?.kind !== 'plan') return;
+  const node = engine.context('plan', parent.subject).nodes.find(({ task }) => task?.jobId === job.id);
+  if (node?.task)
+    engine.send('plan', parent.subject, { type: 'task.reported', name: node.name, report: lostReport(node.task) });
 }
 
 /** Restores what a task held in memory only: its slot, and the duty to free its worktree once its capture is stored. */
@@ -78,7 +83,7 @@ export function recover(runtime: Runtime, runner: Runner): void {
   const actors = loadUnfinished(runtime);
   const all = <K extends Kind>(kind: K): Actor<K>[] => actors.filter((each): each is Actor<K> => each.kind === kind);
   for (const task of all('task')) restoreHoldings(runtime, task);
-  for (const { document } of all('job')) failOrphanedJob(runtime, document.snapshot.context, all('plan'));
+  for (const { document } of all('job')) pastDamage(() => failOrphanedJob(runtime, document.snapshot.context));
   for (const { kind, id, document } of [...all('task'), ...all('plan')]) {
     const train = trainOf(standing<'task' | 'plan'>(document.snapshot));
     const fault = train === null ? null : lossOf(runtime, 'train', train);

@@ -41,6 +41,8 @@ export interface SandboxOptions {
   coder?: string;
   /** Committed on `main`. */
   files?: Record<string, string>;
+  /** Another build's `signalbox.js`. */
+  cli?: string;
 }
 
 /** Polls until `look` gives something, and gives that. */
@@ -74,9 +76,11 @@ export class Sandbox {
     SCRATCH: this.scratch,
     GIT_CONFIG_NOSYSTEM: '1',
   };
+  readonly cli: string;
   private readonly children = new Set<ChildProcess>();
 
-  constructor({ protocol = {}, coder = 'echo done > work.txt', files = {} }: SandboxOptions = {}) {
+  constructor({ protocol = {}, coder = 'echo done > work.txt', files = {}, cli = CLI }: SandboxOptions = {}) {
+    this.cli = cli;
     for (const folder of [this.repo, this.home, this.bin, this.scratch]) mkdirSync(folder);
     // These may share a folder with an agent CLI.
     for (const name of ['git', 'npm', 'sh']) {
@@ -84,7 +88,7 @@ export class Sandbox {
       if (program) symlinkSync(program, join(this.bin, name));
     }
     symlinkSync(process.execPath, join(this.bin, 'node'));
-    symlinkSync(CLI, join(this.bin, 'signalbox'));
+    symlinkSync(cli, join(this.bin, 'signalbox'));
     writeFileSync(join(this.home, '.gitconfig'), '[user]\n  name = Test\n  email = test@example.com\n');
     this.git('init', '-q', '-b', 'main');
     this.setCoder(coder);
@@ -144,7 +148,7 @@ export class Sandbox {
     args: string[],
     { cwd = this.repo, env }: RunOptions = {},
   ): { child: ChildProcess; output: Result; done: Promise<Result> } {
-    const child = spawn(process.execPath, [CLI, ...args], {
+    const child = spawn(process.execPath, [this.cli, ...args], {
       cwd,
       env: { ...this.env, ...env },
       stdio: ['ignore', 'pipe', 'pipe'],

@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import { shellQuote } from '../../src/system/text.js';
-import { CLI, type Sandbox } from './sandbox.js';
+import type { Sandbox } from './sandbox.js';
 
 /** Runs the CLI on a real pseudo-terminal, and types the next answer at each y/N question. */
 export function onTerminal(box: Sandbox, args: string[], answers: string[] = [], env = {}) {
-  const command = [process.execPath, CLI, ...args].map(shellQuote).join(' ');
+  const command = [process.execPath, box.cli, ...args].map(shellQuote).join(' ');
   const child = spawn('script', ['-qec', command, '/dev/null'], { cwd: box.repo, env: { ...box.env, ...env } });
   let output = '';
   let asked = 0;
