@@ -1,0 +1,82 @@
+import { spawn } from 'node:child_process';
+import { readdirSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { needsSupervisor } from '../../src/supervisor/presence.js';
+import { isOutOfSpace } from '../../src/system/errors.js';
+import { unlessMissing } from '../../src/system/files.js';
+import { signal } from '../../src/system/process-identity.js';
+import type { Sandbox } from '../support/sandbox.js';
+import type { Dice } from './dice.js';
+import { killAll, processesOf, type Process } from './processes.js';
+
+export type Blow = 'supervisor' | 'command' | 'wrapper' | 'reboot' | 'full disk';
+
+const BALLAST = join(tmpdir(), 'ballast');
+
+function kill(box: Sandbox, dice: Dice, role: Process['role']): boolean {
+  const victim = dice.pick(processesOf(box).filter((each) => each.role === role));
+  // A wrapper dies alone or with all that it runs.
+  if (victim) signal(role === 'wrapper' && dice.chance(0.5) ? -victim.pid : victim.pid, 'SIGKILL');
+  return victim !== undefined;
+}
+
+/** A power cut also loses what was never synced: here, the content of some files that children left. */
+async function reboot(box: Sandbox, dice: Dice): Promise<boolean> {
+  if (processesOf(box).length === 0) return false;
+  do killAll(box);
+  while (processesOf(box).length > 0);
+  const run = join(box.stateDir, 'run');
+  for (const entry of unlessMissing(() => readdirSync(run, { recursive: true, withFileTypes: true })) ?? []) {
+    if (entry.isFile() && dice.chance(0.2)) truncateSync(join(entry.parentPath, entry.name));
+  }
+  return true;
+}
+
+async function fillDisk(dice: Dice): Promise<boolean> {
+  const megabyte = Buffer.alloc(1024 * 1024);
+  // What others free meanwhile is taken too.
+  for (const until = Date.now() + dice.between(200, 1500); Date.now() < until; await sleep(50)) {
+    try {
+      for (;;) writeFileSync(BALLAST, megabyte, { flag: 'a' });
+    } catch (error) {
+      if (!isOutOfSpace(error)) throw error;
+    }
+  }
+  rmSync(BALLAST);
+  return true;
+}
+
+/** Deals blows at random moments until it has dealt `most` or the signal aborts. */
+export async function rage(
+  box: Sandbox,
+  dice: Dice,
+  { kinds, most, until }: { kinds: Blow[]; most: number; until: AbortSignal },
+  onBlow: (blow: Blow) => void,
+): Promise<void> {
+  for (let dealt = 0; dealt < most; ) {
+    await sleep(dice.between(20, 500));
+    if (until.aborted) return;
+    const blow = dice.pick(kinds)!;
+    const struck = await (blow === 'reboot'
+      ? reboot(box, dice)
+      : blow === 'full disk'
+        ? fillDisk(dice)
+        : kill(box, dice, blow));
+    if (!struck) continue;
+    dealt++;
+    onBlow(blow);
+  }
+}
+
+/** Does what any command does first, only more often than a follower would, so that little time goes in waiting. */
+export async function keepWaking(box: Sandbox, until: AbortSignal): Promise<void> {
+  const program = join(dirname(box.cli), 'supervisor.js');
+  while (!until.aborted) {
+    await sleep(30);
+    if (!needsSupervisor(box.stateDir) || processesOf(box).some(({ role }) => role === 'supervisor')) continue;
+    const waker = spawn(process.execPath, [program, dirname(box.stateDir), '--wake'], { env: box.env, stdio: 'ignore' });
+    await new Promise((resolve) => waker.on('exit', resolve));
+  }
+}

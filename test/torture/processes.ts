@@ -1,0 +1,44 @@
+import { readFileSync } from 'node:fs';
+import { listFolder } from '../../src/system/files.js';
+import { signal } from '../../src/system/process-identity.js';
+import type { Sandbox } from '../support/sandbox.js';
+
+export interface Process {
+  pid: number;
+  role: 'supervisor' | 'command' | 'wrapper' | 'other';
+  line: string;
+}
+
+function read(pid: string, name: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${name}`, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+/** The processes of one sandbox and of no other: all that it starts inherit its own home folder. */
+export function processesOf(box: Sandbox): Process[] {
+  return listFolder('/proc').flatMap((pid): Process[] => {
+    if (!/^\d+$/.test(pid) || !`\0${read(pid, 'environ')}`.includes(`\0HOME=${box.home}\0`)) return [];
+    const argv = read(pid, 'cmdline').split('\0');
+    const leadsGroup = read(pid, 'stat').split(') ').at(-1)?.split(' ')[2] === pid;
+    const isWrapper = argv[3] === 'signalbox-child' && leadsGroup;
+    const isSupervisor = argv[1]?.endsWith('/supervisor.js') && !argv.includes('--wake');
+    const role = isSupervisor ? 'supervisor' : argv[1] === box.cli ? 'command' : isWrapper ? 'wrapper' : 'other';
+    return [{ pid: Number(pid), role, line: argv.join(' ').replace(/\s+/g, ' ').slice(-300) }];
+  });
+}
+
+/** Ends them all in the same instant, as far as any of them can tell. */
+export function killAll(box: Sandbox): void {
+  const stopped = new Set<number>();
+  for (let before = -1; stopped.size > before; ) {
+    before = stopped.size;
+    for (const { pid } of processesOf(box)) {
+      signal(pid, 'SIGSTOP');
+      stopped.add(pid);
+    }
+  }
+  for (const pid of stopped) signal(pid, 'SIGKILL');
+}
