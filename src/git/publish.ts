@@ -1,8 +1,9 @@
-import { GitPluginError, simpleGit, type SimpleGit } from 'simple-git';
+import { simpleGit, type SimpleGit } from 'simple-git';
 import { NON_INTERACTIVE } from '../system/environment.js';
-import { messageOf } from '../system/errors.js';
+import { FaultError, messageOf } from '../system/errors.js';
 import type { Env } from '../system/home.js';
 import { clip } from '../system/text.js';
+import { spawnGit } from './git.js';
 
 export interface Push {
   root: string;
@@ -23,7 +24,7 @@ const DETAIL_LENGTH = 4000;
 
 /** Where git would push `base`, else `origin`, else the only remote. */
 export async function findRemote(root: string, base: string, env: Env): Promise<string | null> {
-  const git = unattendedGit(root, env, LOCAL_TIMEOUT_MS);
+  const git = unattendedGit(root, env);
   const keys = [`branch.${base}.pushRemote`, 'remote.pushDefault', `branch.${base}.remote`];
   const [remotes, ...configured] = await Promise.all([
     git.getRemotes(),
@@ -36,7 +37,7 @@ export async function findRemote(root: string, base: string, env: Env): Promise<
 
 /** The URL that pushes to `remote` go to. It may hold credentials. */
 export function pushUrl(root: string, remote: string, env: Env): Promise<string> {
-  return unattendedGit(root, env, LOCAL_TIMEOUT_MS).raw('remote', 'get-url', '--push', '--', remote);
+  return unattendedGit(root, env).raw('remote', 'get-url', '--push', '--', remote);
 }
 
 /** Moves the remote's branch to exactly `commit`, by fast-forward only. Pushing it again changes nothing. */
@@ -45,11 +46,17 @@ export async function pushBranch(push: Push): Promise<{ ok: true } | Failure> {
   // In a refspec, an empty source deletes the branch and a leading + forces it.
   if (!/^[0-9a-f]{40,64}$/.test(commit)) return failure(`"${commit}" is not a full commit id.`);
   try {
-    const git = unattendedGit(root, env, timeoutMs);
-    await git.raw('push', '--porcelain', '--no-follow-tags', '--', remote, `${commit}:refs/heads/${branch}`);
+    // simple-git would end only git itself at the deadline, and leave its ssh or its hook running.
+    const args = ['push', '--porcelain', '--no-follow-tags', '--', remote, `${commit}:refs/heads/${branch}`];
+    const { code, stdout, stderr } = await spawnGit(args, {
+      cwd: root,
+      env: { ...env, ...NON_INTERACTIVE },
+      timeoutMs,
+    });
+    if (code !== 0) throw new Error(`${stdout}${stderr}(exit ${code})`);
     return { ok: true };
   } catch (error) {
-    const timedOut = error instanceof GitPluginError && error.plugin === 'abort';
+    const timedOut = error instanceof FaultError && error.reason === 'git_timeout';
     const cause = timedOut
       ? `no answer within ${timeoutMs / 1000} s. Check the network and the login.`
       : messageOf(error);
@@ -63,13 +70,13 @@ export function failure(output: string): Failure {
   return { ok: false, detail: clip(text, DETAIL_LENGTH) };
 }
 
-function unattendedGit(root: string, env: Env, timeoutMs: number): SimpleGit {
+function unattendedGit(root: string, env: Env): SimpleGit {
   const variables = { ...env, ...NON_INTERACTIVE };
   return simpleGit({
     baseDir: root,
     trimmed: true,
-    abort: AbortSignal.timeout(timeoutMs),
-    // The environment is the user's own, and a push needs their SSH command, helpers and config.
+    abort: AbortSignal.timeout(LOCAL_TIMEOUT_MS),
+    // The environment is the user's own, and may say where their config is.
     allowEnvironment: Object.keys(variables),
     allowConfig: ['*'],
     // Without the last, simple-git sets a variable that would break abbreviated options in the user's hooks.

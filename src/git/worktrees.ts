@@ -1,7 +1,8 @@
 import { existsSync, rmSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { listFolder, readText } from '../system/files.js';
+import { realPath } from '../system/real-path.js';
 import type { Git } from './git.js';
 
 /** git fails on a worktree that another git is half-way through adding, so these calls take turns. */
@@ -36,6 +37,14 @@ export async function checkedOutBranches(git: Git): Promise<Map<string, string>>
 
 function gitFolders(commonDir: string): string[] {
   return listFolder(join(commonDir, 'worktrees')).map((name) => join(commonDir, 'worktrees', name));
+}
+
+/** Removes the git folder of a worktree whose making was cut short. Such a folder can fail every git command. */
+export function removeHalfMade(commonDir: string, path: string): void {
+  for (const folder of gitFolders(commonDir).filter((each) => basename(each).startsWith(basename(path)))) {
+    const link = readText(join(folder, 'gitdir'))?.trim();
+    if (!link || dirname(resolve(folder, link)) === realPath(path)) rmSync(folder, { recursive: true, force: true });
+  }
 }
 
 export function linkedWorktrees(commonDir: string): string[] {

@@ -5,7 +5,7 @@ import type { Repository } from '../git/repository.js';
 import { build } from '../system/build.js';
 import { Refusal } from '../system/errors.js';
 import { isDiskFull } from '../system/files.js';
-import { liveSupervisor, supervisorStarter, unavailable } from './presence.js';
+import { diskFull, liveSupervisor, supervisorStarter, unavailable } from './presence.js';
 import { MAX_REQUEST_MEGABYTES, type Reply, type RequestName, type Requests } from './requests.js';
 
 const PATIENCE_MS = 45_000;
@@ -36,7 +36,7 @@ export async function request<Name extends RequestName>(
   for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(5)) {
     const supervisor = liveSupervisor(stateDir);
     if (!supervisor) {
-      if (isDiskFull(commonDir)) break;
+      if (isDiskFull(commonDir)) throw diskFull(stateDir);
       start();
     } else if (supervisor.build < build().time) await exchange(supervisor.socket, JSON.stringify({ name: 'retire' }));
     else {

@@ -86,10 +86,12 @@ export function supervisorStarter(commonDir: string): () => void {
   };
 }
 
+export const diskFull = (stateDir: string): Refusal =>
+  new Refusal('disk_full', `The disk that holds ${stateDir} is full.`, 'Free some space, then try again.');
+
 /** Why no supervisor answers, as far as can be told. */
 export function unavailable(stateDir: string): Refusal {
-  if (isDiskFull(stateDir))
-    return new Refusal('disk_full', `The disk that holds ${stateDir} is full.`, 'Free some space, then try again.');
+  if (isDiskFull(stateDir)) return diskFull(stateDir);
   const log = supervisorLog(stateDir);
   const cause = readLogEnd(log, 4096)
     .text.split('\n')

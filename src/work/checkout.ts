@@ -41,6 +41,8 @@ export async function checkOut(scope: Scope, worktree: Worktree, commit: string)
     ));
   if (!reused) {
     await removeWorktree(path, gitDir);
+    // On record before git makes anything, so that what a crash leaves half-made is found.
+    scope.pool.update(worktree, { gitDir: null });
     const made = await addWorktree(scope.git, path, commit);
     scope.pool.update(worktree, { gitDir: made, prepared: null });
     await force(scope, worktree, made, commit);

@@ -1,9 +1,9 @@
 import { existsSync, fdatasyncSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Repository } from '../git/repository.js';
-import { removeWorktree } from '../git/worktrees.js';
+import { removeHalfMade, removeWorktree } from '../git/worktrees.js';
 import { digest } from '../system/digest.js';
-import { listFolder, readText, syncFolder, withFile } from '../system/files.js';
+import { listFolder, readText, replaceFile, syncFolder, withFile } from '../system/files.js';
 
 const RECORD_CHARS = 3072;
 
@@ -39,6 +39,7 @@ export class Pool {
     mkdirSync(this.folder, { recursive: true });
     this.worktrees = listFolder(this.folder).flatMap((name) => (name.endsWith('.json') ? this.read(name) : []));
     for (const worktree of this.worktrees) {
+      if (worktree.gitDir === null) removeHalfMade(repository.commonDir, worktree.path);
       if (worktree.purpose === 'check' && worktree.owner && !existsSync(dirname(worktree.owner))) worktree.owner = null;
     }
   }
@@ -75,14 +76,17 @@ export class Pool {
   update(worktree: Worktree, change: Partial<Worktree>): void {
     const heldWork = holdsWork(worktree);
     const path = join(this.folder, `${worktree.name}.json`);
-    const isNew = !existsSync(path);
-    withFile(path, isNew ? 'w' : 'r+', (fd) => {
+    const record = JSON.stringify(Object.assign(worktree, change)).padEnd(RECORD_CHARS);
+    if (!existsSync(path)) {
+      replaceFile(path, record);
+      return syncFolder(this.folder);
+    }
+    withFile(path, 'r+', (fd) => {
       // One block, overwritten in place: there is no moment without a record.
-      writeFileSync(fd, JSON.stringify(Object.assign(worktree, change)).padEnd(RECORD_CHARS));
+      writeFileSync(fd, record);
       // Only a record that guards someone's work must outlive a power cut.
       if (heldWork || holdsWork(worktree)) fdatasyncSync(fd);
     });
-    if (isNew) syncFolder(this.folder);
   }
 
   release(owner: string): void {

@@ -14,7 +14,10 @@ export interface ServeOptions extends RunOptions {
 }
 
 /** Starts an HTTP server, which the sandbox ends, and gives what it printed. */
-export async function listen(box: Sandbox, { transport = 'streamable-http', args = [], ...options }: ServeOptions = {}) {
+export async function listen(
+  box: Sandbox,
+  { transport = 'streamable-http', args = [], ...options }: ServeOptions = {},
+) {
   const started = box.start(['serve', '--json', '--transport', transport, ...args], options);
   await waitFor(() => started.output.stdout.endsWith('\n'), 'the server to listen');
   return { ...started, ...(JSON.parse(started.output.stdout) as { url: string; token: string; port: number }) };

@@ -11,7 +11,8 @@ import { join } from 'node:path';
 const { readFileSync, writeFileSync, existsSync } = fs;
 const file = (name) => join(process.env.SABOTAGE ?? '/nonexistent', name);
 const lines = (name) => (existsSync(file(name)) ? readFileSync(file(name), 'utf8').split('\n').slice(0, -1) : []);
-const HELPERS = /^(withFile|replaceFile|syncFolder|unlessMissing|spawnGit|Git\d*\.\w+|once\d*|Array\.\w+|Promise|process\.\w+)$/;
+const HELPERS =
+  /^(withFile|replaceFile|syncFolder|unlessMissing|spawnGit|_?(Git|Shell|Socket)\d*\.\w+|once\d*|Array\.\w+|Promise|process\.\w+)$/;
 const CHANCE_IF_NEW = 0.5;
 const CHANCE_AGAIN = 0.002;
 
@@ -76,18 +77,24 @@ function arm({ seed, limit, only }) {
     if (saved.length > 0) boundary(saved.map((what) => `after ${what}`));
   };
 
+  const around = (what) => {
+    boundary([`before starting ${what}`]);
+    setImmediate(() => boundary([`after starting ${what}`]));
+  };
   const { spawn } = childProcess;
   childProcess.spawn = (program, args, options) => {
-    const verb = args.find((arg, index) => !arg.startsWith('-') && args[index - 1] !== '-c');
     const child = options?.env?.SIGNALBOX_PARENT && options.env.SIGNALBOX_CHILD?.split('/').at(-1).split('-')[0];
-    const what = child ? `the child ${child}` : `${program.split('/').at(-1)} ${verb?.split('/').at(-1)} in ${caller()}`;
-    boundary([`before starting ${what}`]);
-    const started = spawn(program, args, options);
-    setImmediate(() => boundary([`after starting ${what}`]));
-    return started;
+    if (child) around(`the child ${child}`);
+    return spawn(program, args, options);
   };
 
-  const { end } = Socket.prototype;
+  // git is started by writing its command line to a waiting shell.
+  const { write, end } = Socket.prototype;
+  Socket.prototype.write = function (...args) {
+    const verb = typeof args[0] === 'string' && / git (?:'-c' '[^']*' )*'([a-z-]+)'/.exec(args[0])?.[1];
+    if (verb) around(`git ${verb} in ${caller()}`);
+    return write.apply(this, args);
+  };
   Socket.prototype.end = function (...args) {
     if (/^\{"(result|refusal)"/.test(args[0])) boundary(['before answering a request']);
     return end.apply(this, args);

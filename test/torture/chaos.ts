@@ -55,7 +55,7 @@ export async function rage(
   { kinds, most, until }: { kinds: Blow[]; most: number; until: AbortSignal },
   onBlow: (blow: Blow) => void,
 ): Promise<void> {
-  for (let dealt = 0; dealt < most; ) {
+  for (let dealt = 0; dealt < most;) {
     await sleep(dice.between(20, 500));
     if (until.aborted) return;
     const blow = dice.pick(kinds)!;
@@ -76,7 +76,10 @@ export async function keepWaking(box: Sandbox, until: AbortSignal): Promise<void
   while (!until.aborted) {
     await sleep(30);
     if (!needsSupervisor(box.stateDir) || processesOf(box).some(({ role }) => role === 'supervisor')) continue;
-    const waker = spawn(process.execPath, [program, dirname(box.stateDir), '--wake'], { env: box.env, stdio: 'ignore' });
+    const waker = spawn(process.execPath, [program, dirname(box.stateDir), '--wake'], {
+      env: box.env,
+      stdio: 'ignore',
+    });
     await new Promise((resolve) => waker.on('exit', resolve));
   }
 }

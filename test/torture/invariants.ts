@@ -74,7 +74,9 @@ export const INVARIANTS: Record<string, Invariant> = {
   "the user's checkout is as they left it": (aftermath) => {
     const status = gitLines(aftermath, 'status', '--porcelain').join();
     const branch = aftermath.box.git('branch', '--show-current');
-    return status === '?? notes.txt' && branch === (aftermath.checkedOut ? 'main' : 'elsewhere') ? [] : [branch, status];
+    return status === '?? notes.txt' && branch === (aftermath.checkedOut ? 'main' : 'elsewhere')
+      ? []
+      : [branch, status];
   },
 
   'the audit chain verifies and agrees with the snapshots': async ({ box }) => {
@@ -120,6 +122,8 @@ export const INVARIANTS: Record<string, Invariant> = {
 
   'Signalbox met no bug of its own': ({ box }) => [
     ...linesOf(join(box.stateDir, 'audit.log')).filter((line) => line.includes('internal_error')),
-    ...linesOf(join(box.stateDir, 'supervisor.log')).filter((line) => /Error: | ignored /.test(line) && !/ENOSPC/.test(line)),
+    ...linesOf(join(box.stateDir, 'supervisor.log')).filter(
+      (line) => /Error: | ignored /.test(line) && !/ENOSPC/.test(line),
+    ),
   ],
 };

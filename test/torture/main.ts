@@ -72,7 +72,8 @@ async function playRound(round: number): Promise<string[]> {
   process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
 
   repairs += operator.repairs.length;
-  for (const repair of operator.repairs) console.log(`  the user had to act on ${repair.split('\n')[0]!.slice(0, 240)}`);
+  for (const repair of operator.repairs)
+    console.log(`  the user had to act on ${repair.split('\n')[0]!.slice(0, 240)}`);
   if (violations.length > 0) cpSync(box.folder, join(evidence, 'sandbox'), { recursive: true, verbatimSymlinks: true });
   rmSync(box.folder, { recursive: true, force: true, maxRetries: 5 });
   return violations;

@@ -53,7 +53,9 @@ export class Operator {
   }
 
   private async cancelLoneTasks(): Promise<boolean> {
-    const open = recordsOf(this.box, 'job').filter(({ context }) => context.title === 'Never finish' && !context.outcome);
+    const open = recordsOf(this.box, 'job').filter(
+      ({ context }) => context.title === 'Never finish' && !context.outcome,
+    );
     for (const { context } of open) await this.type('job', 'cancel', context.id);
     return open.length > 0;
   }
@@ -64,7 +66,8 @@ export class Operator {
     const [plan] = recordsOf(box, 'plan');
     const tasks = recordsOf(box, 'task').filter(({ context }) => context.plan);
     const unsigned = tasks.find(
-      ({ state, context }) => state === 'halted.escalate' || (state === 'done.kept' && context.pendingReview.length > 0),
+      ({ state, context }) =>
+        state === 'halted.escalate' || (state === 'done.kept' && context.pendingReview.length > 0),
     );
     const stopped = tasks.filter(({ state, context }) => {
       const mayBeBlocked = state === 'halted.blocker' && expected[context.plan!.task] === 'blocked';

@@ -33,7 +33,7 @@ export function processesOf(box: Sandbox): Process[] {
 /** Ends them all in the same instant, as far as any of them can tell. */
 export function killAll(box: Sandbox): void {
   const stopped = new Set<number>();
-  for (let before = -1; stopped.size > before; ) {
+  for (let before = -1; stopped.size > before;) {
     before = stopped.size;
     for (const { pid } of processesOf(box)) {
       signal(pid, 'SIGSTOP');
