@@ -1,5 +1,6 @@
 import { assertEvent, assign, emit, enqueueActions, setup } from 'xstate';
 import { apply, audit, tell, type Message } from './messages.js';
+import { closeExecution, holdsLease, openExecution } from './rules/executions.js';
 import { halt } from './rules/halts.js';
 import {
   MAX_INTERRUPTIONS,
@@ -30,9 +31,13 @@ export type TaskEffect =
   | 'preflight'
   | 'judgeSpec'
   | 'code'
+  | 'offer'
+  | 'awaitClaim'
+  | 'awaitResult'
   | 'capture'
   | 'judge'
   | 'diagnose'
+  | 'learn'
   | 'sleep'
   | 'publish'
   | 'stop'
@@ -73,6 +78,8 @@ export const taskSetup = setup({
     workAwaitsJudgement: ({ context: { work, conflicts, intent, fixedByHand, landOnly } }) =>
       conflicts.length === 0 &&
       (intent === 'judge' || (work !== null && (intent === 'deliver' || fixedByHand || landOnly))),
+    external: ({ context }) => context.version.external,
+    holdsLease: ({ context, event }) => event.type === 'hand_in' && holdsLease(context, event.key, event.at),
     landOnly: ({ context }) => context.landOnly,
     mayWait: ({ context }) => context.interruptions < MAX_INTERRUPTIONS,
     inCheckout: ({ context }) => !context.version.isolated,
@@ -105,6 +112,14 @@ export const taskSetup = setup({
       apply(enqueue, record(context, { type: 'coded', ending, checkpoint: null, at: event.at }));
     }),
     interruptCoder: assign({ ending: { kind: 'lost' } }),
+    openExecution: enqueueActions(({ context, event, enqueue }) => {
+      assertEvent(event, 'claim');
+      apply(enqueue, openExecution(context, event));
+    }),
+    closeExecution: enqueueActions(({ context, event, enqueue }) => apply(enqueue, closeExecution(context, event))),
+    takeBack: enqueueActions(({ context, event: { at }, enqueue }) => {
+      apply(enqueue, record(context, { type: 'coded', ending: { kind: 'lost' }, checkpoint: null, at }));
+    }),
     noteLimit: assign(({ context, event }, resume: 'judgingSpec' | 'judging') => {
       assertEvent(event, 'limited');
       return { waiting: { until: event.until, resume }, interruptions: context.interruptions + 1 };

@@ -24,6 +24,8 @@ export interface TaskVersion {
   criteria: { id: string; text: string; kind: 'automated' | 'judged' | 'manual'; manual: boolean }[];
   hasSpecValidators: boolean;
   hasJudge: boolean;
+  /** No coder is launched: a worker claims each attempt. */
+  external: boolean;
   digests: {
     /** The description with its guidance. */
     instructions: string;
@@ -50,9 +52,34 @@ export interface Work {
 export interface Checkpoint {
   blockers: Blocker[];
   failed_criteria: string[];
+  /** What it saw, apart from what it makes of that. */
+  observations: string[];
+  inference: { cause: string; confidence: 'low' | 'medium' | 'high' | null } | null;
   next_step: string | null;
   commit: string | null;
   changed_files: string[];
+}
+
+/** One lease of an outside worker. */
+export interface Execution {
+  /** The digest of its capability. */
+  key: string;
+  worker: string | null;
+  attempt: number;
+  worktree: string;
+  expiresAt: number;
+  ended: 'handed_in' | 'expired' | 'revoked' | null;
+}
+
+/** Two attempts that failed alike, as a lesson needs to know them. */
+export interface Stall {
+  signature: string;
+  failure: string;
+  tree: string;
+  /** The frozen version that stalled. */
+  blob: string;
+  /** A diagnosis's guidance for the coder. */
+  advice: string | null;
 }
 
 export type CoderEnding =
@@ -127,6 +154,10 @@ export interface TaskContext {
   checkpoint: Checkpoint | null;
   /** Whether the checkpoint speaks of the attempt being judged. */
   checkpointIsFresh: boolean;
+  /** Why the last attempt's receipt did not count. */
+  receiptRefusal: string | null;
+  offeredAt: number;
+  executions: Execution[];
   waiting: { until: number; resume: 'judgingSpec' | 'coding' | 'judging' } | null;
 
   preflight: CriterionResult[];
@@ -138,6 +169,7 @@ export interface TaskContext {
   /** The signature of the failure before the latest, among this run's attempts. */
   previousFailure: string | null;
   diagnosis: Diagnosis | null;
+  stall: Stall | null;
   /** The last work that passed, and what it passed under. */
   verified: { work: Work; spec: string; rules: string; passedTree: string | null } | null;
   /** Why a person must look before this work may reach the base. */
@@ -176,7 +208,12 @@ export type TaskEvent = { at: number } & (
     }
   | { type: 'preflighted'; criteria: CriterionResult[] }
   | { type: 'spec.judged'; results: ValidatorResult[] }
-  | { type: 'coded'; ending: CoderEnding; checkpoint: Checkpoint | null }
+  | { type: 'coded'; ending: CoderEnding; checkpoint: Checkpoint | null; receiptRefusal?: string }
+  | { type: 'offered'; worktree: string }
+  | { type: 'claim'; key: string; worker: string | null; leaseMs: number }
+  | { type: 'hand_in'; key: string; checkpoint: Checkpoint }
+  | { type: 'revoke' }
+  | { type: 'learned' }
   | { type: 'captured'; work: Work | null; hookRejection: string | null; changedFiles: string[] }
   | { type: 'judged'; judgement: Judgement }
   | { type: 'diagnosed'; diagnosis: Diagnosis | null }
@@ -236,6 +273,9 @@ export function newTask({ id, jobId, version, at, plan = null, redUnder = [] }: 
     hookRejection: null,
     checkpoint: null,
     checkpointIsFresh: false,
+    receiptRefusal: null,
+    offeredAt: 0,
+    executions: [],
     waiting: null,
     preflight: [],
     redUnder,
@@ -243,6 +283,7 @@ export function newTask({ id, jobId, version, at, plan = null, redUnder = [] }: 
     judgement: null,
     previousFailure: null,
     diagnosis: null,
+    stall: null,
     verified: null,
     pendingReview: [],
     changedGates: [],

@@ -78,10 +78,42 @@ export const taskMachine = taskSetup.createMachine({
       tags: 'slot',
       meta: { effect: 'code' },
       entry: 'startAttempt',
+      always: { guard: 'external', target: 'outside' },
       on: {
         coded: { target: 'capturing', actions: 'record' },
         fault: { target: 'capturing', actions: 'coderFailed' },
         cancel: { target: 'stopping', actions: 'interruptCoder' },
+      },
+    },
+    outside: {
+      description: 'A worker that the engine did not launch takes the attempt.',
+      tags: 'slot',
+      initial: 'readying',
+      on: {
+        fault: { target: 'capturing', actions: 'coderFailed' },
+        cancel: { target: 'stopping', actions: 'takeBack' },
+      },
+      states: {
+        readying: {
+          description: 'Makes a worktree for this execution alone.',
+          meta: { effect: 'offer' },
+          on: { offered: { target: 'offered', actions: 'record' } },
+        },
+        offered: {
+          description: 'Waits for a worker. The first claim wins.',
+          meta: { effect: 'awaitClaim' },
+          on: { claim: { target: 'claimed', actions: 'openExecution' } },
+        },
+        claimed: {
+          description: 'A worker holds one lease, which it cannot renew.',
+          meta: { effect: 'awaitResult' },
+          exit: 'closeExecution',
+          on: {
+            hand_in: { guard: 'holdsLease', target: '#task.capturing', actions: 'record' },
+            coded: { target: '#task.capturing', actions: 'record' },
+            revoke: { target: '#task.capturing', actions: 'takeBack' },
+          },
+        },
       },
     },
     capturing: {
@@ -113,12 +145,18 @@ export const taskMachine = taskSetup.createMachine({
         { guard: resolvesTo('repair'), target: 'coding' },
         { guard: resolvesTo('wait'), target: 'waiting' },
         { guard: resolvesTo('diagnose'), target: 'diagnosing' },
+        { guard: resolvesTo('learn'), target: 'learning', actions: 'verify' },
         { guard: resolvesTo('deliver'), target: 'delivering', actions: 'verify' },
         { guard: resolvesTo('already_satisfied'), target: 'done.already_satisfied' },
         { guard: resolvesTo('no_changes'), target: 'done.no_changes' },
         { guard: resolvesTo('give_up_rework'), target: 'unmerged', actions: 'restoreVerifiedWork' },
         { target: 'halting', actions: 'haltAsResolved' },
       ],
+    },
+    learning: {
+      description: 'The work has passed after a stall. What helped is kept for later tasks.',
+      meta: { effect: 'learn' },
+      on: { learned: { target: 'delivering', actions: 'record' }, ...interruptions },
     },
     waiting: {
       description: 'A usage limit was hit. Waits until it resets; no attempt is spent.',

@@ -60,6 +60,8 @@ export interface Halt {
   hint: string;
   validator_results: ValidatorResult[];
   blockers?: Blocker[];
+  /** Where a worker that stopped the task left off. The commit and the files are as git has them. */
+  checkpoint?: { commit: string | null; changed_files: string[]; next_step: string | null };
   stack?: string;
 }
 

@@ -18,6 +18,10 @@ export function halt(
   };
 }
 
+export function warning(id: string, justification: string): ValidatorResult {
+  return { validator_id: id, severity: 'warn', justification };
+}
+
 export function haltOfFault(fault: Fault, phase: Phase): Halt {
   return { ...halt(fault.type, phase, fault.reason, fault.hint), ...(fault.stack ? { stack: fault.stack } : {}) };
 }

@@ -2,7 +2,7 @@ import type { Untimed } from '../messages.js';
 import { accepts, stateName, type Snapshot } from '../step.js';
 import type { TaskEvent } from '../task-types.js';
 
-export type Action = 'authorize' | 'propose' | 'land' | 'retry' | 'cancel' | 'abandon';
+export type Action = 'authorize' | 'propose' | 'land' | 'retry' | 'claim' | 'cancel' | 'revoke' | 'abandon';
 
 function probes({ context: { version } }: Snapshot<'task'>): Record<Action, Untimed<TaskEvent>> {
   const rerun = { jobId: '', version, via: 'cli' as const };
@@ -11,7 +11,9 @@ function probes({ context: { version } }: Snapshot<'task'>): Record<Action, Unti
     propose: { type: 'propose', proposal: { validator_id: '', decision: 'proceed', justification: '' } },
     land: { type: 'land', ...rerun },
     retry: { type: 'retry', ...rerun, freshStart: false, force: false, specReplaced: false },
+    claim: { type: 'claim', key: '', worker: null, leaseMs: 0 },
     cancel: { type: 'cancel' },
+    revoke: { type: 'revoke' },
     abandon: { type: 'abandon' },
   };
 }
@@ -24,6 +26,12 @@ export function acceptedMoves(task: Snapshot<'task'>, at: number): (Action | 're
       ? ['replace_spec']
       : [];
   });
+}
+
+/** The task is for an outside worker, and an offer may come without anyone else's move. */
+export function mayBeOffered({ value, context }: Snapshot<'task'>): boolean {
+  const settled = /^(outside\.claimed|learning|delivering|stopping|halted|unmerged|done|cancelled|abandoned)/;
+  return context.version.external && !settled.test(stateName(value));
 }
 
 export interface Why {
@@ -42,6 +50,16 @@ export function whyRefused(task: Snapshot<'task'>, action: Action, at: number): 
       code: 'blocker_not_overridable',
       message: `${id} was judged and rejected, and nothing overrides a blocker.`,
       hint: 'Retry with guidance or a corrected spec, or fix the work on its branch and retry.',
+    };
+  }
+  if (action === 'claim' && state === 'outside.claimed')
+    return { code: 'already_claimed', message: `Another worker has claimed ${id}.`, hint: 'Claim another task.' };
+  if (action === 'claim' || action === 'revoke') {
+    const why = task.context.version.external ? `it is ${state}` : 'its coder is not `agent: external`';
+    return {
+      code: action === 'claim' ? 'not_offered' : 'not_claimed',
+      message: `${id} ${action === 'claim' ? 'is not on offer' : 'has no outside worker'}: ${why}.`,
+      hint: `See \`signalbox task show ${id}\`.`,
     };
   }
   if (state === 'halted.escalate') {

@@ -1,11 +1,14 @@
 import type { Judgement, TaskContext } from '../task-types.js';
 import type { Halt, HaltType, ValidatorResult } from '../vocabulary.js';
-import { halt, haltOfFault, NO_VERDICT, PERSON_DECIDES } from './halts.js';
+import { halt, haltOfFault, NO_VERDICT, PERSON_DECIDES, warning } from './halts.js';
+import { haltOfReceipt, namesBlocker } from './receipt.js';
+import { blockerHint } from './stall.js';
 import { verdictOf } from './verdict.js';
 
 /** What follows from a coder's run or from a judgement. */
 export type Resolution =
-  | { to: 'judge' | 'repair' | 'wait' | 'diagnose' | 'give_up_rework' | 'already_satisfied' | 'no_changes' | 'deliver' }
+  | { to: 'judge' | 'repair' | 'wait' | 'diagnose' | 'give_up_rework' | 'already_satisfied' | 'no_changes' }
+  | { to: 'learn' | 'deliver' }
   | { to: 'halt'; halt: Halt };
 
 export const MAX_INTERRUPTIONS = 24;
@@ -26,6 +29,8 @@ export function resolveAttempt(task: TaskContext): Resolution {
     case 'fault':
       return { to: 'halt', halt: haltOfFault(ending.fault, task.work ? 'post' : 'pre') };
     case 'unfinished':
+      // A worker may well exit with an error after reporting a blocker. Its receipt halts the task, whatever the gates say.
+      if (namesBlocker(task)) return { to: 'judge' };
       if (hasAttemptsLeft(task)) return { to: 'repair' };
       return environmentError(ending.reason, `${ending.detail}\nIts work is kept; a retry continues it.`);
     case 'lost':
@@ -56,10 +61,6 @@ export function reviewHalt(reasons: string[], earlier: ValidatorResult[]): Halt 
 export const isReviewHalt = (stop: Halt | null): boolean =>
   stop?.reason === 'manual_criteria' || stop?.reason === 'unchecked';
 
-function warning(id: string, justification: string): ValidatorResult {
-  return { validator_id: id, severity: 'warn', justification };
-}
-
 export function resolveJudgement(task: TaskContext): Resolution {
   const { judgement, version } = task;
   if (!judgement) return { to: 'judge' };
@@ -69,9 +70,9 @@ export function resolveJudgement(task: TaskContext): Resolution {
     halt: halt(type, 'post', reason, hint, [...results, ...extra]),
   });
   const verdict = verdictOf(judgement.gates, judgement.validators, version.policy);
-  const receipt = resolveReceipt(task, verdict === 'pass', results);
+  const receipt = haltOfReceipt(task, verdict === 'pass', results);
 
-  if (receipt) return receipt;
+  if (receipt) return { to: 'halt', halt: receipt };
   if (baseIsToBlame(task, judgement)) return stop('validator_error', 'base_red', baseRedHint(task));
   if (verdict === 'validator_error') return stop(verdict, 'no_verdict', NO_VERDICT);
 
@@ -91,7 +92,7 @@ export function resolveJudgement(task: TaskContext): Resolution {
     const proven = version.criteria.length > 0 && version.criteria.every((criterion) => !criterion.manual);
     return { to: proven ? 'already_satisfied' : 'no_changes' };
   }
-  return { to: 'deliver' };
+  return { to: task.stall ? 'learn' : 'deliver' };
 }
 
 /** A diagnosis can earn a stalled task one more of its attempts; it can pass nothing. */
@@ -131,37 +132,4 @@ function baseIsToBlame(task: TaskContext, judgement: Judgement): boolean {
 
 function baseRedHint(task: TaskContext): string {
   return `The test command fails in the same way on ${task.version.target} without this work. Repair it there, then retry. If mending it is the task, retry with guidance.`;
-}
-
-function blockerHint({ diagnosis, plan }: TaskContext): string {
-  if (diagnosis?.cause === 'hint') {
-    const remedy = plan ? `Run \`signalbox heal ${plan.name}\`.` : 'Run the task again with a corrected check.';
-    return `A check looks misaimed: ${diagnosis.explanation} ${remedy}`;
-  }
-  if (diagnosis?.cause === 'spec') return `The spec looks wrong: ${diagnosis.explanation} Retry with a corrected spec.`;
-  return 'The work was judged and rejected. Read what failed, then retry with guidance or a corrected spec.';
-}
-
-/** A worker's own report can stop a task, never pass it. */
-function resolveReceipt(task: TaskContext, passed: boolean, results: ValidatorResult[]): Resolution | null {
-  if (!task.checkpoint || !task.checkpointIsFresh) return null;
-  const { blockers, failed_criteria: failed } = task.checkpoint;
-  if (blockers.length === 0 && !(passed && failed.length > 0)) return null;
-
-  const said = [
-    ...blockers.map((blocker) => `${blocker.what} (${blocker.who_moves} must move: ${blocker.needed})`),
-    ...failed.map((id) => `The worker reports that ${id} does not hold.`),
-  ];
-  const all = [...results, ...said.map((text) => warning('receipt', text))];
-  const operatorMoves = !passed && blockers.every((blocker) => blocker.who_moves === 'operator');
-  const stop = operatorMoves
-    ? halt('environment_error', 'post', 'worker_blocked', `${said.join('\n')}\nProvide that, then retry.`, all)
-    : halt(
-        'escalate',
-        'post',
-        passed ? 'worker_doubts' : 'worker_blocked',
-        `${said.join('\n')}\n${PERSON_DECIDES}`,
-        all,
-      );
-  return { to: 'halt', halt: { ...stop, blockers } };
 }

@@ -3,6 +3,7 @@ import { currentJob, type TaskContext, type TaskEvent } from '../task-types.js';
 import type { Halt } from '../vocabulary.js';
 import { haltOfFault, haltOfSpec } from './halts.js';
 import { reviewReasons } from './resolution.js';
+import { stallOf } from './stall.js';
 import { verdictOf } from './verdict.js';
 
 type TaskChange = Change<TaskContext>;
@@ -30,8 +31,12 @@ export function record(task: TaskContext, event: TaskEvent): TaskChange {
         set: verdict === 'pass' ? { specCleared: specKey(task) } : { halt: haltOfSpec(verdict, event.results) },
       };
     }
+    case 'offered':
+      return { set: { worktree: event.worktree, offeredAt: event.at } };
+    case 'hand_in':
+      return record(task, { type: 'coded', ending: { kind: 'finished' }, checkpoint: event.checkpoint, at: event.at });
     case 'coded': {
-      const { ending, checkpoint } = event;
+      const { ending, checkpoint, receiptRefusal = null } = event;
       const spent = ending.kind === 'finished' || ending.kind === 'unfinished';
       return {
         set: {
@@ -39,7 +44,10 @@ export function record(task: TaskContext, event: TaskEvent): TaskChange {
           attempts: spent ? task.attempts : task.attempts - 1,
           interruptions: spent ? 0 : task.interruptions + 1,
           waiting: ending.kind === 'usage_limit' ? { until: ending.until, resume: 'coding' } : null,
-          checkpoint: checkpoint ?? task.checkpoint,
+          // An attempt that ran to its end has moved on from the checkpoint before it.
+          checkpoint: checkpoint ?? (ending.kind === 'finished' ? null : task.checkpoint),
+          receiptRefusal,
+          worktree: null,
           checkpointIsFresh: checkpoint !== null,
           conflicts: ending.kind === 'finished' ? [] : task.conflicts,
         },
@@ -55,10 +63,16 @@ export function record(task: TaskContext, event: TaskEvent): TaskChange {
     case 'judged': {
       // Only two attempts of this run can stall: judging old work again is no attempt.
       const previousFailure = task.attempts - task.attemptsBefore > 1 ? (task.judgement?.signature ?? null) : null;
-      return { set: { judgement: event.judgement, previousFailure, interruptions: 0 } };
+      const stall = stallOf(task, event.judgement, previousFailure);
+      return { set: { judgement: event.judgement, previousFailure, stall, interruptions: 0 } };
     }
-    case 'diagnosed':
-      return { set: { diagnosis: event.diagnosis } };
+    case 'diagnosed': {
+      const { diagnosis } = event;
+      const advice = diagnosis?.cause === 'code' ? diagnosis.guidance : null;
+      return { set: { diagnosis, stall: task.stall && { ...task.stall, advice } } };
+    }
+    case 'learned':
+      return { set: { stall: null } };
     case 'landed':
       return { set: { landing: event.landing, bounce: null } };
     case 'integrated':

@@ -70,6 +70,8 @@ export function rerun(task: TaskContext, event: RerunEvent): Change<TaskContext>
     version,
     intent,
     freshStart,
+    // A fault or a cancel on the way to judgement does not silence the worker's doubts.
+    checkpointIsFresh: task.checkpointIsFresh && intent === 'judge' && task.halt?.halt_type !== 'blocker',
     landOnly: event.type === 'land',
     landing: null,
     reworks: event.type === 'retry' && intent === 'deliver' ? task.reworks : 0,
@@ -97,7 +99,8 @@ export function proceed(task: TaskContext, jobId: string): Change<TaskContext> {
 
   const { judgement, version, work } = task;
   const verdict = judgement && verdictOf(judgement.gates, judgement.validators, version.policy);
-  if (verdict !== 'pass' && verdict !== 'escalate') return { set: { ...resumed, intent: 'code' } };
+  const blocked = task.halt?.reason === 'worker_blocked' || (!judgement?.changed && !!task.halt?.blockers?.length);
+  if (blocked || (verdict !== 'pass' && verdict !== 'escalate')) return { set: { ...resumed, intent: 'code' } };
   if (!judgement?.changed || judgement.tree !== work?.tree) return { set: { ...resumed, intent: 'judge' } };
   return { set: { ...delivery, ...verify(task) } };
 }

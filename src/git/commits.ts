@@ -42,6 +42,10 @@ export async function isAncestor(git: Git, ancestor: string, of: string): Promis
   return ancestor === of || (await mergeBase(git, ancestor, of)) === ancestor;
 }
 
+export function changedFiles(git: Git, from: string, to: string): Promise<string[]> {
+  return git.list(['diff-tree', '-r', '-z', '--name-only', from, to]);
+}
+
 export function taskMessage(title: string, taskId: string): string {
   return `${plain(title).replace(/\s+/g, ' ').trim() || taskId}\n\n${TRAILER}: ${taskId}\n`;
 }

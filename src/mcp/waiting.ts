@@ -22,7 +22,7 @@ export async function within<T>(call: Call, seconds: number, work: (signal: Abor
 
 /** The moves of an open job that are more than waiting for it, such as those for a plan's halted task. */
 const needsOf = ({ next }: JobSummary): string[] =>
-  next.filter(({ action }) => action !== 'wait' && action !== 'cancel').map((move) => JSON.stringify(move));
+  next.filter(({ action }) => !['wait', 'cancel', 'revoke'].includes(action)).map((move) => JSON.stringify(move));
 
 /** Waits until the job ends, or needs someone in a way that this connection has not been told of. */
 export async function follow(call: Call, id: string, seconds: number): Promise<JobView> {

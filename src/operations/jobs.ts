@@ -62,7 +62,7 @@ function outcomeOf(context: Context, job: Job): Outcome {
 }
 
 function movesOf({ snapshot: { context: job } }: Job, subject: Subject | null): Move[] {
-  if (!job.outcome) return job.kind !== 'task' && subject ? subject.moves() : whileOpen(job.id);
+  if (!job.outcome) return subject?.moves() ?? whileOpen(job.id);
   const newer = subject && subject.latestJob !== job.id ? subject.latestJob : job.resumedBy;
   return newer ? [followJob(newer)] : (subject?.moves() ?? []);
 }

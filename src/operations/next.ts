@@ -1,6 +1,7 @@
 import type { PlanContext } from '../../machines/plan-types.js';
 import { acceptedMoves } from '../../machines/rules/moves.js';
 import { nodeStatus } from '../../machines/rules/schedule.js';
+import { failedSearches } from '../../machines/rules/stall.js';
 import { stateName, type Snapshot } from '../../machines/step.js';
 import { currentJob } from '../../machines/task-types.js';
 import { readDocument } from '../store/documents.js';
@@ -57,6 +58,7 @@ function retryMove({ value, context: { id, halt } }: Snapshot<'task'>): Move {
     return retry('Try again, with guidance on what to do differently.', " '<guidance>'");
   if (state === 'cancelled') return retry('Carry on from its partial work.');
   if (state === 'unmerged.checkout_dirty') return retry('Commit or move the local changes, then deliver it again.');
+  if (halt?.reason === 'worker_blocked') return retry('Once the worker has what it needs, resume from its checkpoint.');
   if (halt?.halt_type === 'internal_error') return retry('Try again; its work is kept.');
   return retry(halt ? 'Repair the cause, then try again; its work is kept.' : 'Deliver it again, through the gates.');
 }
@@ -65,7 +67,15 @@ function word(task: Snapshot<'task'>, action: ReturnType<typeof acceptedMoves>[n
   const { id, halt, version, work } = task.context;
   switch (action) {
     case 'authorize':
-      return [byPerson(action, 'Review the work in a terminal and decide.', commandLine('authorize', id))];
+      return [
+        byPerson(
+          action,
+          halt?.reason === 'worker_blocked'
+            ? 'Once the worker has what it needs, let it resume from its checkpoint.'
+            : 'Review the work in a terminal and decide.',
+          commandLine('authorize', id),
+        ),
+      ];
     case 'propose': {
       const concern = halt?.validator_results.find(({ severity }) => severity !== 'pass');
       const why = 'Recommend a decision to the person. It changes nothing.';
@@ -88,6 +98,12 @@ function word(task: Snapshot<'task'>, action: ReturnType<typeof acceptedMoves>[n
       const why = 'Retries keep ending in the same halt, so the next needs a corrected spec (revised_spec).';
       return [byTool(action, why, command, 'retry_job', { task_id: id })];
     }
+    case 'claim':
+      return [
+        { ...byTool(action, 'It waits for an outside worker.', null, 'claim_task', { task_id: id }), who: 'worker' },
+      ];
+    case 'revoke':
+      return [byPerson(action, 'Take it from its worker and offer it again.', commandLine('task', 'revoke', id))];
     case 'cancel':
       return whileOpen(currentJob(task.context));
     case 'abandon':
@@ -97,17 +113,14 @@ function word(task: Snapshot<'task'>, action: ReturnType<typeof acceptedMoves>[n
 
 /** What the task's machine accepts now, in words, after whatever a worker said must happen first. */
 export function taskMoves(task: Snapshot<'task'>): Move[] {
-  const { halt, plan, judgement, work, version, id } = task.context;
+  const { halt, plan, work, version, id } = task.context;
   const state = stateName(task.value);
   if (state === 'stopping') return whileOpen(currentJob(task.context)).slice(0, 1);
   const accepted = acceptedMoves(task, Date.now());
   const blockers = (state.startsWith('halted.') && halt?.blockers) || [];
-  const grepFailed = judgement?.criteria.some(({ failures }) =>
-    failures.some(({ hint }) => /^\[?(no-)?grep/i.test(hint)),
-  );
   const moves = [
     ...blockers.map(({ what, who_moves, needed }) => ({
-      ...byPerson('unblock', `${what} Needed: ${needed}`, null),
+      ...byPerson('unblock', `${needed} (blocked by: ${what})`, null),
       who: who_moves,
     })),
     ...accepted.filter((action) => action !== 'abandon').flatMap((action) => word(task, action)),
@@ -116,7 +129,7 @@ export function taskMoves(task: Snapshot<'task'>): Move[] {
     moves.push(mergeMove(work.branch, version.target));
   if (state === 'done.in_checkout')
     moves.push(byPerson('commit', `Review and commit the edits of ${id}.`, 'git status'));
-  if (plan && state === 'halted.blocker' && grepFailed)
+  if (plan && state === 'halted.blocker' && failedSearches(task.context).length > 0)
     moves.push(byPerson('heal', 'A grep hint failed, and may itself be wrong.', commandLine('heal', plan.name)));
   return accepted.includes('abandon') ? [...moves, ...word(task, 'abandon')] : moves;
 }

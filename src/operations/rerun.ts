@@ -10,7 +10,7 @@ import type { Context } from './context.js';
 import { getJob } from './jobs.js';
 import { findPlan, storedPlan } from './plans.js';
 import { find, idsMatching } from './records.js';
-import { assertModule, cleanText, optionsOf, runPlan, titleOf } from './submit.js';
+import { assertIsolation, assertModule, cleanText, optionsOf, runPlan, titleOf } from './submit.js';
 import type { JobView } from './views/job.js';
 
 export interface RetryRequest extends SetupOptions {
@@ -55,6 +55,7 @@ export async function retryTask(context: Context, id: string, asked: RetryReques
   const task = reworded(context, old, asked);
   const { setup, caller } = await refreeze(context, old.setup, asked);
   assertModule(setup.protocol, task.module);
+  assertIsolation(setup.protocol, task.isolated);
   const { jobId } = await request(context.repository, 'retry', {
     caller,
     taskId,

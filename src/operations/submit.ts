@@ -62,6 +62,16 @@ export function assertModule({ modules }: Protocol, module: string | null): void
   throw new Refusal('unknown_module', `The protocol has no module ${JSON.stringify(module)}.`, hint);
 }
 
+/** An outside worker cannot be ended, so it could go on editing the user's checkout after its lease. */
+export function assertIsolation({ coder }: Protocol, isolated: boolean): void {
+  if (isolated || coder.agent !== 'external') return;
+  throw new Refusal(
+    'isolation_required',
+    'An outside worker needs a worktree of its own.',
+    'Run the task without --no-isolation.',
+  );
+}
+
 /** Checks a request and fixes it as a task. Nothing is stored. */
 export async function freezeTask(context: Context, asked: TaskRequest): Promise<FrozenTask> {
   const { checks = [], module = null, isolated = true } = asked;
@@ -69,6 +79,7 @@ export async function freezeTask(context: Context, asked: TaskRequest): Promise<
   const criteria = criteriaOfChecks(checks);
   const setup = await freezeSetup(context.repository, context.sender.env, optionsOf(asked));
   assertModule(setup.protocol, module);
+  assertIsolation(setup.protocol, isolated);
   const unset = {
     guidance: [],
     frozen: [],

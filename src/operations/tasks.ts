@@ -106,6 +106,12 @@ export async function getTask(context: Context, id: string, { diff = false } = {
     validator_results: resultsOf(task.judgement),
     diagnosis: task.diagnosis,
     checkpoint: task.checkpoint,
+    executions: task.executions.map(({ attempt, worker, expiresAt, ended }) => ({
+      attempt,
+      worker,
+      expires_at: isoTime(expiresAt),
+      ended,
+    })),
     proposals: allShown(context, task.proposals),
     attempt_log: attemptLog(context, task),
     versions: task.versions.map(({ blob, cause, at }, index) => {

@@ -30,10 +30,12 @@ export function startJob(runtime: Runtime, { caller, parent = null, resumes, tit
   return id;
 }
 
-const keyFile = ({ idempotency }: Caller): string => `keys/${digest(idempotency.key)}`;
+type Repeatable = Pick<Caller, 'idempotency'>;
+
+const keyFile = ({ idempotency }: Repeatable): string => `keys/${digest(idempotency.key)}`;
 
 /** The answer that this request has already had, if it is a repeat. */
-export function earlierAnswer<Answer>({ engine }: Runtime, name: string, caller: Caller): Answer | null {
+export function earlierAnswer<Answer>({ engine }: Runtime, name: string, caller: Repeatable): Answer | null {
   const text = engine.store.file(keyFile(caller));
   if (!text) return null;
   const { asked, answer } = JSON.parse(text) as { asked: string; answer: Answer };
@@ -46,6 +48,6 @@ export function earlierAnswer<Answer>({ engine }: Runtime, name: string, caller:
 }
 
 /** Call it in the same turn as the steps that it answers for, so that both are saved or neither. */
-export function keepAnswer({ engine }: Runtime, name: string, caller: Caller, answer: unknown): void {
+export function keepAnswer({ engine }: Runtime, name: string, caller: Repeatable, answer: unknown): void {
   engine.store.putFile(keyFile(caller), JSON.stringify({ asked: `${name} ${caller.idempotency.asked}`, answer }));
 }

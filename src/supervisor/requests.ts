@@ -46,6 +46,14 @@ export interface Requests {
   propose: [{ taskId: string; proposal: Proposal }, null];
   cancel: [{ jobId: string }, null];
   abandon: [{ taskId: string }, null];
+  /** Without a capability, `upcoming` says whether a task may be offered soon. */
+  claim: [
+    { taskId: string | null; worker: string | null; key: string },
+    { capability: string | null; upcoming: boolean },
+  ];
+  hand_in: [{ capability: string; key: string; receipt: string }, { taskId: string; jobId: string; ignored: string[] }];
+  revoke: [{ taskId: string }, null];
+  delete_lessons: [{ ids: string[] | 'all' }, null];
   record_account: [{ plan: string; account: Omit<Account, 'at'> }, null];
   prune: [Record<string, never>, { worktrees: string[]; refs: string[] }];
   /** Makes way for a newer build. */

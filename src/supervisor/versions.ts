@@ -51,6 +51,7 @@ export function versionOf(task: FrozenTask, blob: string): TaskVersion {
     })),
     hasSpecValidators: validators.some(({ phase }) => phase === 'pre'),
     hasJudge: protocol.judge !== null,
+    external: protocol.coder.agent === 'external',
     digests: {
       instructions,
       spec: digest([instructions, task.criteria]),

@@ -1,21 +1,18 @@
-import { lstatSync } from 'node:fs';
-import { join } from 'node:path';
 import ms from 'ms';
 import type { CoderEnding } from '../../machines/task-types.js';
 import { modelFor } from '../agents/index.js';
 import { attemptFolder } from '../store/paths.js';
 import { FaultError } from '../system/errors.js';
-import { readRange } from '../system/log-file.js';
 import { plain, tail } from '../system/text.js';
 import { confinementOf, type Place } from './commands.js';
 import { furnish, placeOf } from './furnish.js';
 import type { Worktree } from './pool.js';
+import { closeReceipt, openReceipt, receiptPath } from './receipt-file.js';
 import { faultOf, runAgent } from './run-agent.js';
 import type { Scope } from './scope.js';
 import type { Assignment, Coded } from './workshop.js';
 
 export const CODER = 'coder';
-export const MOST_RECEIPT_BYTES = 256 * 1024;
 
 export async function coderWorktree(
   scope: Scope,
@@ -32,12 +29,6 @@ export async function coderWorktree(
   return worktree;
 }
 
-/** The coder owns this path, so it could be a link or a pipe. One byte too many is read, to show that it is too long. */
-function readReceipt(path: string): string | null {
-  const stat = lstatSync(path, { throwIfNoEntry: false });
-  return stat?.isFile() ? readRange(path, 0, Math.min(stat.size, MOST_RECEIPT_BYTES + 1)).toString('utf8') : null;
-}
-
 export async function runCoder(
   scope: Scope,
   place: Place,
@@ -46,7 +37,8 @@ export async function runCoder(
   onSilence: (ms: number) => void,
 ): Promise<Coded> {
   const { coder, limits } = scope.setup.protocol;
-  const receipt = join(place.scratch, 'receipt.json');
+  const receipt = receiptPath(place.scratch, scope.dir);
+  openReceipt(receipt);
   const timeoutMs = task.agentTimeoutMs ?? limits.agent_timeout;
   scope.note(`confinement: ${confinementOf(scope) ?? 'none'}`);
   const result = await runAgent(scope, {
@@ -89,7 +81,7 @@ export async function runCoder(
       ? ending
       : { kind: 'unfinished', reason: 'coder_crashed', detail: `The coder crashed: ${ending.detail}` };
   };
-  return { ending: endingOf(), said: tail(scope.redactor()(plain(result.text)), 4000), receipt: readReceipt(receipt) };
+  return { ending: endingOf(), said: tail(scope.redactor()(plain(result.text)), 4000), receipt: closeReceipt(receipt) };
 }
 
 export async function code(

@@ -92,7 +92,7 @@ async function prepare(scope: Scope, worktree: Worktree, command: string): Promi
   scope.log([`prepare: ${command}`]);
   const holder = join(scope.dir, name);
   // A check already holds a slot.
-  if (worktree.purpose === 'coder')
+  if (worktree.purpose !== 'check')
     await scope.checks.acquire(holder, { limit: limits.checks, priority: scope.priority }, scope.signal);
   const result = await runCommand(scope, name, () =>
     untrusted(scope, placeOf(worktree), shell(command), scope.env()),

@@ -7,8 +7,11 @@ import { listFolder, readText, replaceFile, syncFolder, withFile } from '../syst
 
 const RECORD_CHARS = 3072;
 
-/** Coders and checks never share a worktree, so nothing a coder leaves behind can sway its judgement. */
-export type Purpose = 'coder' | 'check';
+/**
+ * Coders and checks never share a worktree, so nothing a coder leaves behind can sway its judgement.
+ * An outside worker's is never used again, since nothing can stop that worker from writing to it.
+ */
+export type Purpose = 'coder' | 'check' | 'outside';
 
 export interface Worktree {
   name: string;
@@ -58,19 +61,26 @@ export class Pool {
   }
 
   /** The owner's worktree, else a free one (best one that has this commit), else a new one. */
-  lease(purpose: Purpose, owner: string, home: string, commit: string): Worktree {
+  lease(purpose: Exclude<Purpose, 'outside'>, owner: string, home: string, commit: string): Worktree {
     const owned = this.ownedBy(owner);
     if (owned) return owned;
-    const { commonDir } = this.repository;
-    const project = basename(dirname(commonDir))
-      .replace(/[^\w-]+/g, '_')
-      .slice(0, 32);
-    const parent = join(home, 'worktrees', `${project}-${digest(commonDir).slice(0, 8)}`);
+    const parent = this.parentIn(home);
     const free = this.worktrees.filter(
       (each) => !each.owner && each.purpose === purpose && dirname(each.path) === parent,
     );
-    const worktree = free.find((each) => each.commit === commit) ?? free[0] ?? this.add(purpose, parent);
+    const worktree =
+      free.find((each) => each.commit === commit) ?? free[0] ?? this.add(purpose, parent, this.freeName(purpose));
     return Object.assign(worktree, { owner, stage: 'unset' as const });
+  }
+
+  /** A new worktree for one execution of an outside worker. */
+  leaseOnce(name: string, owner: string, home: string): Worktree {
+    return Object.assign(this.add('outside', this.parentIn(home), name), { owner });
+  }
+
+  /** The worktrees of outside executions that have ended. */
+  retired(): Worktree[] {
+    return this.worktrees.filter(({ purpose, owner }) => purpose === 'outside' && !owner);
   }
 
   update(worktree: Worktree, change: Partial<Worktree>): void {
@@ -99,26 +109,40 @@ export class Pool {
     for (const { owner } of this.worktrees) if (owner && dirname(owner) === folder) this.release(owner);
   }
 
-  /** Deletes the worktrees that nobody has, and returns their paths. */
+  /** Deletes the pooled worktrees that nobody has, and returns their paths. */
   async prune(): Promise<string[]> {
-    const free = this.worktrees.filter(({ owner }) => !owner);
+    const free = this.worktrees.filter(({ owner, purpose }) => !owner && purpose !== 'outside');
     for (const worktree of free) worktree.owner = 'prune';
-    for (const worktree of free) {
-      await removeWorktree(worktree.path, worktree.gitDir);
-      const leftovers = [scratchOf(worktree), this.manifestOf(worktree), join(this.folder, `${worktree.name}.json`)];
-      for (const path of leftovers) rmSync(path, { recursive: true, force: true });
-      this.worktrees.splice(this.worktrees.indexOf(worktree), 1);
-    }
+    for (const worktree of free) await this.remove(worktree);
     return free.map(({ path }) => path);
   }
 
-  private add(purpose: Purpose, parent: string): Worktree {
+  async remove(worktree: Worktree): Promise<void> {
+    worktree.owner = 'prune';
+    await removeWorktree(worktree.path, worktree.gitDir);
+    const leftovers = [scratchOf(worktree), this.manifestOf(worktree), join(this.folder, `${worktree.name}.json`)];
+    for (const path of leftovers) rmSync(path, { recursive: true, force: true });
+    this.worktrees.splice(this.worktrees.indexOf(worktree), 1);
+  }
+
+  private parentIn(home: string): string {
+    const { commonDir } = this.repository;
+    const project = basename(dirname(commonDir))
+      .replace(/[^\w-]+/g, '_')
+      .slice(0, 32);
+    return join(home, 'worktrees', `${project}-${digest(commonDir).slice(0, 8)}`);
+  }
+
+  private freeName(purpose: Purpose): string {
     let number = 1;
     // A record that cannot be read keeps its name, and so its worktree is never touched.
     const isTaken = (name: string): boolean =>
       this.worktrees.some((each) => each.name === name) || existsSync(join(this.folder, `${name}.json`));
     while (isTaken(`${purpose}-${number}`)) number++;
-    const name = `${purpose}-${number}`;
+    return `${purpose}-${number}`;
+  }
+
+  private add(purpose: Purpose, parent: string, name: string): Worktree {
     const unused = { gitDir: null, owner: null, commit: null, stage: 'unset', port: 0, prepared: null } as const;
     const worktree = { name, purpose, path: join(parent, name), ...unused };
     this.worktrees.push(worktree);

@@ -3,6 +3,7 @@ import type { TaskContext } from '../../machines/task-types.js';
 import type { Criterion } from '../../machines/vocabulary.js';
 import type { FrozenTask } from '../store/frozen.js';
 import { clip, fenced } from '../system/text.js';
+import type { Lesson } from '../store/lessons.js';
 
 const MOST_FEEDBACK_CHARS = 24_000;
 
@@ -63,17 +64,34 @@ function history(context: TaskContext): string[] {
       'Checkpoint',
       checkpoint?.commit && `Candidate commit: ${checkpoint.commit}`,
       blockers && blockers.length > 0 && `Reported as blocking, and since looked at by someone:\n${bullets(blockers)}`,
+      !!checkpoint?.observations.length && `Observed:\n${bullets(checkpoint.observations)}`,
+      checkpoint?.inference && `Inferred, and not verified: ${checkpoint.inference.cause}`,
       checkpoint?.next_step && `Next step: ${checkpoint.next_step}`,
     ),
   ];
 }
 
-const RULES = `Work in the current folder. You need not commit: whatever you leave there is captured, then checked by the engine, not on your word.
-Never ease a criterion or a test, bypass a denial, borrow a credential or invent an approval.
-If something outside your reach blocks you, carry on with all that does not depend on it, then write this JSON to the file named by $SIGNALBOX_RECEIPT and stop:
-{"blockers": [{"what": "what you saw", "who_moves": "operator | owner | coordinator | dependency", "needed": "what would unblock it"}], "next_step": "where to pick up"}`;
+const RECEIPT = `{"blockers": [{"what": "what you saw", "who_moves": "operator", "needed": "what would unblock it"}], "next_step": "where to pick up"}
+who_moves is operator (tools, services, credentials), owner (a decision on the spec), coordinator (scope or order of tasks) or dependency (other work must land). A receipt may also hold "criteria": [{"id", "passed"}], "observations": ["what you saw"], and apart from them your "cause" and "confidence" (low, medium, high).`;
 
-export function coderPrompt(task: FrozenTask, context: TaskContext, intro: string, test: string | null): string {
+function rules({ version, receiptRefusal }: TaskContext): string {
+  const [place, how] = version.external
+    ? ['the worktree that you were given', 'call task_result with this receipt (when nothing blocks you, {} will do)']
+    : ['the current folder', 'write this JSON to the file named by $SIGNALBOX_RECEIPT'];
+  return `Work in ${place}. You need not commit: whatever you leave there is captured, then checked by the engine, not on your word.
+Never ease a criterion or a test, bypass a denial, borrow a credential or invent an approval.
+If something outside your reach blocks you, carry on with all that does not depend on it, then ${how} and stop:
+${RECEIPT}${receiptRefusal ? `\nIn the last attempt: ${receiptRefusal}` : ''}`;
+}
+
+const describeLesson = ({ title, symptom, remedy, files }: Lesson): string =>
+  `"${title}" stalled on: ${symptom}\n  ${remedy ? `What helped: ${remedy}\n  ` : ''}Fixed in: ${files.join(', ')}`;
+
+export function coderPrompt(
+  task: FrozenTask,
+  context: TaskContext,
+  { intro, test, lessons }: { intro: string; test: string | null; lessons: Lesson[] },
+): string {
   const { protocol } = task.setup;
   const offLimits = [
     ...protocol.protected,
@@ -95,6 +113,7 @@ export function coderPrompt(task: FrozenTask, context: TaskContext, intro: strin
       `Do not change: ${offLimits.join(', ')}`,
     ),
     ...history(context),
-    ...section('Rules', RULES),
+    ...section('Lessons from earlier tasks, which may not apply', bullets(lessons.map(describeLesson))),
+    ...section('Rules', rules(context)),
   ].join('\n\n')}\n`;
 }

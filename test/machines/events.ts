@@ -14,7 +14,10 @@ export function taskEvents({ work, version }: TaskContext, tree = 'a'): any[] {
     judgement: make.judgement(work?.tree ?? 'tip', gate, { changed: work !== null, ...changes }),
   });
   return [
-    ...plain('slot.granted', 'woke', 'withdrawn', 'integrated', 'cancel', 'abandon'),
+    ...plain('slot.granted', 'woke', 'withdrawn', 'integrated', 'cancel', 'abandon', 'revoke', 'learned'),
+    { type: 'offered', worktree: '/w' },
+    { type: 'claim', key: 'k', worker: null, leaseMs: 1 },
+    { type: 'hand_in', key: 'k', checkpoint: { blockers: [], failed_criteria: [] } },
     make.prepared(work),
     make.prepared(null),
     { ...make.prepared(make.work(tree)), fixedByHand: true },

@@ -36,6 +36,7 @@ const walks: Record<string, { inputs: any[]; events: (context: any) => any[]; fa
       { ...aTask(version({ hasSpecValidators: true, isolated: false })), interruptions: MAX_INTERRUPTIONS },
       { ...aTask(version({ limits: oneAttempt })), intent: 'judge', interruptions: MAX_INTERRUPTIONS },
       aTask(version({ limits: { ...oneAttempt, reworks: 1 } })),
+      { ...aTask(version({ external: true, limits: oneAttempt })), stall: {} },
       { ...aTask(version({ target: 'side', limits: oneAttempt })), redUnder: ['i'] },
       ...(['branch', 'push', 'pull_request'] as const).map((delivery) =>
         aTask(version({ delivery, criteria: [manual], limits: oneAttempt })),

@@ -4,6 +4,7 @@ import { indent, lastLines, lines, short } from './words.js';
 type Halt = NonNullable<JobView['halt']>;
 
 const OUTPUT_LINES = 15;
+const FILES_NAMED = 10;
 
 const HALTS: Record<Halt['halt_type'], string> = {
   blocker: 'judged and rejected',
@@ -22,6 +23,14 @@ export function resultsText(results: Halt['validator_results']): string {
   );
 }
 
+function checkpointText({ commit, changed_files: files, next_step }: NonNullable<Halt['checkpoint']>): string {
+  const named = files.slice(0, FILES_NAMED).join(', ') + (files.length > FILES_NAMED ? ', …' : '');
+  return lines(
+    `Checkpoint: ${commit ? `${short(commit)}, which changes ${named}` : 'nothing was changed'}`,
+    next_step && `Next step: ${next_step}`,
+  );
+}
+
 /** With `criteriaShown`, what the criteria printed is not repeated. */
 export function haltText(halt: Halt | null, criteriaShown = false): string {
   if (!halt) return '';
@@ -31,6 +40,7 @@ export function haltText(halt: Halt | null, criteriaShown = false): string {
   return lines(
     `Halted as ${halt.halt_type} (${halt.reason}): ${HALTS[halt.halt_type]}.`,
     indent(resultsText(results)),
+    halt.checkpoint && indent(checkpointText(halt.checkpoint)),
     halt.hint,
   );
 }

@@ -54,6 +54,20 @@ function proposalsText(proposals: TaskView['proposals']): string {
   return section('Proposals, which decide nothing', worded.join('\n'));
 }
 
+function workerText({ checkpoint, halt, executions }: TaskView): string {
+  const { observations = [], inference, next_step } = checkpoint ?? {};
+  const leases = executions.map(
+    ({ attempt, worker, expires_at, ended }) =>
+      `attempt ${attempt}, ${worker ?? 'unnamed'}: ${ended?.replace('_', ' ') ?? `holds it until ${expires_at}`}`,
+  );
+  return paragraphs(
+    section('The worker observed', observations.join('\n')),
+    inference && section(`The worker infers (confidence: ${inference.confidence ?? 'unstated'})`, inference.cause),
+    !halt?.checkpoint && section("The worker's next step", next_step),
+    section('Outside workers', leases.join('\n')),
+  );
+}
+
 export function taskText(task: TaskView): string {
   const attempts = task.attempt_log.map(({ attempt, ending, commit, failures, folder }) => {
     const failed = failures.length > 0 && `failed ${failures.map(({ validator_id }) => validator_id).join(', ')}`;
@@ -67,7 +81,7 @@ export function taskText(task: TaskView): string {
     haltText(task.halt, showsFailures(task.criteria)),
     task.diagnosis &&
       section(`Diagnosis (${task.diagnosis.cause})`, lines(task.diagnosis.explanation, task.diagnosis.guidance)),
-    section("The worker's next step", task.checkpoint?.next_step),
+    workerText(task),
     proposalsText(task.proposals),
     section('Attempts', attempts.join('\n')),
     section('Versions', table(task.versions.map(({ version, cause, at }) => [`${version}.`, cause, at]))),
@@ -83,10 +97,6 @@ export function reviewText(review: ReviewView): string {
     heading(review),
     section('Spec', clip(review.spec, SPEC_CHARACTERS)),
     haltText(review.halt),
-    section(
-      'Workers report',
-      lines(...(review.halt?.blockers ?? []).map(({ what, needed }) => `${what} Needed: ${needed}`)),
-    ),
     section('Pending review', review.delivery.pending_review.join('\n')),
     review.diff_stat && section(`Change (in full: signalbox task show ${review.task_id} --diff)`, review.diff_stat),
     proposalsText(review.proposals),

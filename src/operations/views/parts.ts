@@ -21,6 +21,7 @@ export const haltSchema = z.object({
   hint: text,
   validator_results: z.array(validatorResultSchema),
   blockers: z.array(blockerSchema).optional(),
+  checkpoint: z.object({ commit: maybeText, changed_files: z.array(text), next_step: maybeText }).optional(),
   stack: text.optional(),
 });
 
@@ -67,7 +68,7 @@ export const costSchema = z.object({
 
 export const moveSchema = z.object({
   action: text,
-  who: z.enum(['orchestrator', 'person', ...MOVERS]),
+  who: z.enum(['orchestrator', 'person', 'worker', ...MOVERS]),
   why: text,
   command: maybeText,
   tool: maybeText.describe('Null for a move that no MCP tool can make.'),

@@ -44,11 +44,14 @@ export const taskSchema = taskSummarySchema.extend({
     .object({
       blockers: z.array(blockerSchema),
       failed_criteria: z.array(text),
+      observations: z.array(text),
+      inference: z.object({ cause: text, confidence: maybeText }).nullable(),
       next_step: maybeText,
       commit: maybeText,
       changed_files: z.array(text),
     })
     .nullable(),
+  executions: z.array(z.object({ attempt: z.number(), worker: maybeText, expires_at: text, ended: maybeText })),
   proposals: z.array(proposalSchema),
   attempt_log: z.array(
     z.object({

@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import type { JobContext } from '../../../machines/job.js';
 import { acceptedMoves } from '../../../machines/rules/moves.js';
 import { currentJob } from '../../../machines/task-types.js';
+import type { Halt } from '../../../machines/vocabulary.js';
 import type { UserConfig } from '../../config/user.js';
 import type { Notice } from '../../notify/index.js';
 import type { FrozenTask } from '../../store/frozen.js';
@@ -51,6 +52,11 @@ function nextCommand({ engine }: Runtime, { kind, subject, id, outcome }: JobCon
   return task ? `signalbox task show ${subject}` : `signalbox job status ${id}`;
 }
 
+function checkpointWords({ checkpoint }: Halt): string {
+  const { commit, next_step } = checkpoint ?? {};
+  return `${commit ? `Checkpoint ${commit.slice(0, 10)}. ` : ''}${next_step ? `Next step: "${next_step}". ` : ''}`;
+}
+
 /** Runs after a job has ended, so it can neither delay nor fail one. */
 export const announce: Effect<'job'> = async ({ runtime, context: job }) => {
   const env = privateEnv(runtime, lineage(runtime, job.id));
@@ -61,7 +67,7 @@ export const announce: Effect<'job'> = async ({ runtime, context: job }) => {
     const told = {
       ...about(runtime, job),
       outcome: halt ? `${status}: ${halt.halt_type}` : delivery.outcome ? `${status}: ${delivery.outcome}` : status,
-      detail: halt ? `${halt.reason}: ${halt.hint}` : delivery.detail,
+      detail: halt ? `${halt.reason}: ${checkpointWords(halt)}${halt.hint}` : delivery.detail,
       blockers: halt?.blockers ?? [],
       next_command: nextCommand(runtime, job),
     };

@@ -1,18 +1,16 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { currentJob, type Checkpoint } from '../../../machines/task-types.js';
-import type { FrozenPlan, FrozenTask } from '../../store/frozen.js';
+import { currentJob } from '../../../machines/task-types.js';
+import { changedFiles } from '../../git/commits.js';
+import type { FrozenTask } from '../../store/frozen.js';
 import { wasLaunched } from '../../system/children/child.js';
-import { messageOf } from '../../system/errors.js';
 import { CODER } from '../../work/code.js';
-import { coderPrompt } from '../../work/prompt.js';
-import type { Scope } from '../../work/scope.js';
 import type { Effect, Run } from '../runtime.js';
 import { toolsOf } from '../scopes.js';
-import { testCommandOf } from '../versions.js';
 import { silenceWatch } from './announce.js';
 import { addToAttempt, assignmentOf, attemptFile } from './attempts.js';
+import { promptOf, takeReceipt } from './briefing.js';
 import { holdBudget } from './budget.js';
 import { saveWork } from './prepare.js';
 
@@ -20,7 +18,7 @@ import { saveWork } from './prepare.js';
 const BEGUN = 0.5;
 const MOST_FILES_NAMED = 200;
 
-function acquireSlot({ runtime, id, context, signal }: Run<'task'>): Promise<void> {
+export function acquireSlot({ runtime, id, context, signal }: Run<'task'>): Promise<void> {
   const { limits } = runtime.engine.store.blob<FrozenTask>(context.version.blob).setup.protocol;
   const priority = (context.plan?.rank ?? 1) + (context.start ? BEGUN : 0);
   return runtime.coders.acquire(id, { limit: limits.concurrency, priority }, signal);
@@ -31,26 +29,15 @@ export const takeSlot: Effect<'task'> = async (run) => {
   return { type: 'slot.granted' };
 };
 
-async function readCheckpoint(scope: Scope, receipt: string | null): Promise<Checkpoint | null> {
-  if (receipt === null) return null;
-  const { checkpointOf } = await import('../../work/receipt.js');
-  try {
-    return checkpointOf(scope.redactor()(receipt));
-  } catch (error) {
-    scope.note(messageOf(error));
-    return null;
-  }
-}
-
 export const code: Effect<'task'> = async (run) => {
   const { context, runtime } = run;
   const { engine, logins } = runtime;
-  const { task, scope, workshop } = await toolsOf(run);
+  const tools = await toolsOf(run);
+  const { task, scope, workshop } = tools;
   const { agent } = task.setup.protocol.coder;
   await acquireSlot(run);
 
-  const intro = task.plan ? engine.store.blob<FrozenPlan>(task.plan.blob).plan.intro : '';
-  const prompt = coderPrompt(task, context, intro, testCommandOf(task));
+  const prompt = promptOf(run, tools);
   if (!wasLaunched(join(run.dir, CODER))) {
     const askedAt = engine.find('job', engine.context('job', currentJob(context)).rootId)?.document.history[0]?.at ?? 0;
     const fault = logins.failureFor(agent, askedAt);
@@ -67,9 +54,9 @@ export const code: Effect<'task'> = async (run) => {
   );
   if (ending.kind === 'finished') logins.record(agent, null);
   if (ending.kind === 'fault' && ending.fault.reason === 'login_failed') logins.record(agent, ending.fault);
-  const checkpoint = await readCheckpoint(scope, receipt);
+  const { checkpoint, receiptRefusal } = await takeReceipt(run, tools, receipt);
   addToAttempt(run, { ending: ending.kind === 'unfinished' ? ending.reason : ending.kind, said, receipt: checkpoint });
-  return { type: 'coded', ending, checkpoint };
+  return { type: 'coded', ending, checkpoint, receiptRefusal };
 };
 
 async function captureWork(run: Run<'task'>, runHook: boolean): ReturnType<Effect<'task'>> {
@@ -78,12 +65,14 @@ async function captureWork(run: Run<'task'>, runHook: boolean): ReturnType<Effec
   const captured = context.start ? await workshop.capture(scope, assignmentOf(context, task), runHook) : null;
   const work = captured ? await saveWork(scope, context, captured.commit) : context.work;
   // Until the machine has the commit on record, the worktree is the only sure way back to it.
+  const worktree = scope.pool.ownedBy(id);
   run.afterwards.push(() => scope.pool.release(id));
+  // A worker that is late or was revoked may be writing still, so its worktree stays until `prune`.
+  const cutOff = context.executions.some((each) => each.worktree === worktree?.path && each.ended !== 'handed_in');
+  if (worktree?.purpose === 'outside' && !cutOff)
+    run.afterwards.push(() => void scope.pool.remove(worktree).catch(console.error));
   if (captured && runHook) addToAttempt(run, { work });
-  const files =
-    work && context.checkpointIsFresh
-      ? await scope.git.list(['diff-tree', '-r', '-z', '--name-only', work.start, work.commit])
-      : [];
+  const files = work && context.checkpointIsFresh ? await changedFiles(scope.git, work.start, work.commit) : [];
   return {
     type: 'captured',
     work,
@@ -98,8 +87,11 @@ export const capture: Effect<'task'> = (run) => captureWork(run, run.context.end
 export const stop: Effect<'task'> = (run) => captureWork(run, false);
 
 /** Timers stand still while a machine sleeps, so the clock is asked again and again. */
-export const sleep: Effect<'task'> = async ({ context, signal }) => {
-  const until = context.waiting?.until ?? 0;
+export async function sleepUntil(until: number, signal: AbortSignal): Promise<void> {
   while (Date.now() < until) await delay(Math.min(until - Date.now(), 5000), undefined, { signal });
+}
+
+export const sleep: Effect<'task'> = async ({ context, signal }) => {
+  await sleepUntil(context.waiting?.until ?? 0, signal);
   return { type: 'woke' };
 };

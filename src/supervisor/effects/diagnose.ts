@@ -1,3 +1,4 @@
+import { messageOf } from '../../system/errors.js';
 import { readText } from '../../system/files.js';
 import { clip, plain } from '../../system/text.js';
 import { askModel } from '../../work/ask-model.js';
@@ -10,8 +11,12 @@ import { holdBudget } from './budget.js';
 /** A diagnosis is only advice, so whatever goes wrong with it leaves the stall as it was. */
 export const diagnose: Effect<'task'> = async (run) => {
   const { context } = run;
+  const { task, scope } = await toolsOf(run);
+  const none = (why: string): { type: 'diagnosed'; diagnosis: null } => {
+    if (!run.signal.aborted) scope.note(`There is no diagnosis: ${scope.redactor()(why)}`);
+    return { type: 'diagnosed', diagnosis: null };
+  };
   try {
-    const { task, scope } = await toolsOf(run);
     const { diagnosisQuestion } = await import('../../agents/questions/diagnosis.js');
     holdBudget(run, task.setup);
     const evidence = {
@@ -30,11 +35,12 @@ export const diagnose: Effect<'task'> = async (run) => {
       start,
       question: (given) => diagnosisQuestion({ ...given, ...evidence }),
     });
-    if (!('answer' in reply)) return { type: 'diagnosed', diagnosis: null };
+    if (!('answer' in reply)) return none('failure' in reply ? reply.failure : 'The judge is over its usage limit.');
     const clean = (text: string): string => clip(scope.redactor()(plain(text)), 3000);
     const { cause, explanation, guidance } = reply.answer;
+    scope.log([`diagnosis (${cause}): ${clean(explanation)}`]);
     return { type: 'diagnosed', diagnosis: { cause, explanation: clean(explanation), guidance: clean(guidance) } };
-  } catch {
-    return { type: 'diagnosed', diagnosis: null };
+  } catch (error) {
+    return none(messageOf(error));
   }
 };

@@ -12,12 +12,15 @@ import { diagnose } from './diagnose.js';
 import { judge, judgeSpec, preflight } from './judge.js';
 import { discard, keepWorktree } from './keep.js';
 import { gate, land } from './land.js';
+import { learn } from './learn.js';
 import { open } from './open-plan.js';
+import { awaitClaim, awaitResult, offer } from './outside.js';
 import { prepare } from './prepare.js';
 import { publishPlan, publishTask } from './publish.js';
 
 const task: Record<TaskEffect, Effect<'task'>> = {
   ...{ takeSlot, prepare, preflight, judgeSpec, code, capture, judge, diagnose, sleep, stop, keepWorktree, discard },
+  ...{ offer, awaitClaim, awaitResult, learn },
   publish: publishTask,
 };
 const train: Record<TrainEffect, Effect<'train'>> = { assemble, gate, land };

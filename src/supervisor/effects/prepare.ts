@@ -113,7 +113,7 @@ export const prepare: Effect<'task'> = async (run) => {
   if (context.intent === 'code') {
     // A key that needs a prompt should be found out before the coder is paid.
     if (scope.setup.signCommits) await makeCommit(scope.git, `${resumed.start}^{tree}`, [], 'Signing test', true);
-    await workshop.prepare(scope, assignmentOf({ ...context, ...resumed, work }, task));
+    if (!context.version.external) await workshop.prepare(scope, assignmentOf({ ...context, ...resumed, work }, task));
   }
   return { type: 'prepared', ...resumed, work };
 };

@@ -3,12 +3,14 @@ import { ABANDONED_REFS, listRefs, updateRefs } from '../../git/branches.js';
 import { Git } from '../../git/git.js';
 import { Refusal } from '../../system/errors.js';
 import { earlierAnswer, keepAnswer } from '../jobs.js';
+import { pruneOutside } from '../late-work.js';
 import type { Caller, RequestName } from '../requests.js';
 import type { Runtime } from '../runtime.js';
 import { existing, type Handler } from './handler.js';
 import { landPlan, recordAccount, runPlan } from './plans.js';
 import { addToQueue, createQueue, moveInQueue, removeFromQueue, runQueue } from './queues.js';
 import { abandon, authorize, landTask, propose, retry, runTask } from './tasks.js';
+import { claim, deleteLessons, handIn, revoke } from './workers.js';
 
 const cancel: Handler<'cancel'> =
   (runtime, { jobId }) =>
@@ -22,14 +24,15 @@ const cancel: Handler<'cancel'> =
     );
   };
 
-const prune: Handler<'prune'> = async ({ pool, commonDir }) => {
+const prune: Handler<'prune'> = async (runtime) => {
+  const { pool, commonDir } = runtime;
   const git = new Git(commonDir, { PATH: process.env.PATH, HOME: process.env.HOME, GIT_DIR: commonDir });
   const refs = (await listRefs(git, [ABANDONED_REFS])).map(({ ref }) => ref);
   await updateRefs(
     git,
     refs.map((ref) => `delete ${ref}`),
   );
-  const worktrees = await pool.prune();
+  const worktrees = [...(await pruneOutside(runtime)), ...(await pool.prune())];
   return () => ({ worktrees, refs });
 };
 
@@ -48,6 +51,10 @@ const handlers: { [Name in Exclude<RequestName, 'retire'>]: Handler<Name> } = {
   propose,
   cancel,
   abandon,
+  claim,
+  hand_in: handIn,
+  revoke,
+  delete_lessons: deleteLessons,
   record_account: recordAccount,
   prune,
 };
