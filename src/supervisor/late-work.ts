@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { stateName } from '../../machines/step.js';
 import { archiveRefs } from '../git/branches.js';
-import { makeCommit } from '../git/commits.js';
+import { makeCommit, revision } from '../git/commits.js';
 import { runFolder } from '../store/paths.js';
 import { messageOf } from '../system/errors.js';
-import { revision, treeOf } from '../work/capture.js';
+import { treeOf } from '../work/capture.js';
 import type { Worktree } from '../work/pool.js';
 import type { Actor } from './engine.js';
 import type { Run, Runtime } from './runtime.js';
