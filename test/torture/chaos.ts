@@ -15,8 +15,16 @@ export type Blow = 'supervisor' | 'command' | 'wrapper' | 'reboot' | 'full disk'
 
 const BALLAST = join(tmpdir(), 'ballast');
 
-function kill(box: Sandbox, dice: Dice, role: Process['role']): boolean {
-  const victim = dice.pick(processesOf(box).filter((each) => each.role === role));
+/** Waits a moment for a victim, since most live only briefly. */
+async function prey(box: Sandbox, dice: Dice, wanted: (each: Process) => boolean): Promise<Process | undefined> {
+  for (let look = 0; look < 50; look++, await sleep(5)) {
+    const found = processesOf(box).filter(wanted);
+    if (found.length > 0) return dice.pick(found);
+  }
+}
+
+async function kill(box: Sandbox, dice: Dice, role: Process['role']): Promise<boolean> {
+  const victim = await prey(box, dice, (each) => each.role === role);
   // A wrapper dies alone or with all that it runs.
   if (victim) signal(role === 'wrapper' && dice.chance(0.5) ? -victim.pid : victim.pid, 'SIGKILL');
   return victim !== undefined;
@@ -24,7 +32,8 @@ function kill(box: Sandbox, dice: Dice, role: Process['role']): boolean {
 
 /** A power cut also loses what was never synced: here, the content of some files that children left. */
 async function reboot(box: Sandbox, dice: Dice): Promise<boolean> {
-  if (processesOf(box).length === 0) return false;
+  // The worst moment is in the middle of a git command.
+  if (!(await prey(box, dice, ({ role }) => role === 'git'))) return false;
   do killAll(box);
   while (processesOf(box).length > 0);
   const run = join(box.stateDir, 'run');
@@ -37,7 +46,7 @@ async function reboot(box: Sandbox, dice: Dice): Promise<boolean> {
 async function fillDisk(dice: Dice): Promise<boolean> {
   const megabyte = Buffer.alloc(1024 * 1024);
   // What others free meanwhile is taken too.
-  for (const until = Date.now() + dice.between(200, 1500); Date.now() < until; await sleep(50)) {
+  for (const until = Date.now() + dice.between(50, 800); Date.now() < until; await sleep(50)) {
     try {
       for (;;) writeFileSync(BALLAST, megabyte, { flag: 'a' });
     } catch (error) {
@@ -55,8 +64,9 @@ export async function rage(
   { kinds, most, until }: { kinds: Blow[]; most: number; until: AbortSignal },
   onBlow: (blow: Blow) => void,
 ): Promise<void> {
+  const longestPause = dice.pick([400, 1000, 2000])!;
   for (let dealt = 0; dealt < most;) {
-    await sleep(dice.between(20, 500));
+    await sleep(dice.between(20, longestPause));
     if (until.aborted) return;
     const blow = dice.pick(kinds)!;
     const struck = await (blow === 'reboot'

@@ -10,12 +10,11 @@ import { Operator } from './operator.js';
 import { killAll } from './processes.js';
 import { makeScenario } from './scenario.js';
 
-const BOUNDARY_KILLS_A_ROUND = 25;
 /** Rounds take turns. In the first kind no child dies, so the work must go through with no help at all. */
-const WEATHERS: { kinds: Blow[]; most: number }[] = [
-  { kinds: ['supervisor', 'command'], most: 12 },
-  { kinds: ['supervisor', 'command', 'wrapper', 'wrapper', 'reboot', 'reboot'], most: 16 },
-  { kinds: ['supervisor', 'full disk'], most: 6 },
+const WEATHERS: { kinds: Blow[]; most: number; atBoundaries: number }[] = [
+  { kinds: ['supervisor', 'command'], most: 12, atBoundaries: 40 },
+  { kinds: ['supervisor', 'command', 'wrapper', 'wrapper', 'reboot', 'reboot'], most: 16, atBoundaries: 10 },
+  { kinds: ['supervisor', 'full disk', 'full disk'], most: 10, atBoundaries: 5 },
 ];
 
 const { values } = parseArgs({
@@ -46,8 +45,8 @@ async function playRound(round: number): Promise<string[]> {
 
   const [storm, waking] = [new AbortController(), new AbortController()];
   const blows = new Set<Blow>();
-  sabotage.order({ seed, limit: sabotage.kills.length + BOUNDARY_KILLS_A_ROUND });
   const weather = { ...WEATHERS[(round - 1) % WEATHERS.length]!, until: storm.signal };
+  sabotage.order({ seed, limit: sabotage.kills.length + weather.atBoundaries });
   const raging = rage(box, dice('chaos'), weather, (blow) => (blows.add(blow), tally[blow]++));
   const awake = keepWaking(box, waking.signal);
   const calmDown = () => (storm.abort(), raging);

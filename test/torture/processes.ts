@@ -5,7 +5,7 @@ import type { Sandbox } from '../support/sandbox.js';
 
 export interface Process {
   pid: number;
-  role: 'supervisor' | 'command' | 'wrapper' | 'other';
+  role: 'supervisor' | 'command' | 'wrapper' | 'git' | 'other';
   line: string;
 }
 
@@ -25,7 +25,8 @@ export function processesOf(box: Sandbox): Process[] {
     const leadsGroup = read(pid, 'stat').split(') ').at(-1)?.split(' ')[2] === pid;
     const isWrapper = argv[3] === 'signalbox-child' && leadsGroup;
     const isSupervisor = argv[1]?.endsWith('/supervisor.js') && !argv.includes('--wake');
-    const role = isSupervisor ? 'supervisor' : argv[1] === box.cli ? 'command' : isWrapper ? 'wrapper' : 'other';
+    const roles = { supervisor: isSupervisor, command: argv[1] === box.cli, wrapper: isWrapper, git: argv[0] === 'git' };
+    const role = (Object.entries(roles).find(([, is]) => is)?.[0] ?? 'other') as Process['role'];
     return [{ pid: Number(pid), role, line: argv.join(' ').replace(/\s+/g, ' ').slice(-300) }];
   });
 }
