@@ -52,11 +52,12 @@ const batchSchema = z.object({
   audit: z.object({ from: z.int(), text: z.string() }),
 });
 
-function parseBatch(path: string, line: string): Batch | null {
+function parseBatch(path: string, line: string, earlier: Batch[]): Batch | null {
   try {
-    const batch: unknown = JSON.parse(line);
+    const batch = JSON.parse(line) as Batch;
     refuseNewerFormat(path, batch);
-    return batchSchema.safeParse(batch).success ? (batch as Batch) : null;
+    if (!batchSchema.safeParse(batch).success) return null;
+    return { ...batch, saved: batch.saved.map((each) => restore(each, earlier)) };
   } catch (error) {
     if (error instanceof SyntaxError) return null;
     throw error;
@@ -70,12 +71,17 @@ function parseBatch(path: string, line: string): Batch | null {
 export function readBatches(stateDir: string): Batch[] {
   const path = journalPath(stateDir);
   const lines = (readText(path) ?? '').split('\n').slice(0, -1);
-  const batches = lines.map((line) => parseBatch(path, line));
-  const damaged = batches.indexOf(null);
-  if (damaged < 0) return batches as Batch[];
-  copyFileSync(path, `${path}.damaged`);
-  console.error(`signalbox: ${path} is damaged at line ${damaged + 1}; a copy is kept as ${path}.damaged.`);
-  return batches.slice(0, damaged) as Batch[];
+  const batches: Batch[] = [];
+  for (const line of lines) {
+    const batch = parseBatch(path, line, batches);
+    if (!batch) break;
+    batches.push(batch);
+  }
+  if (batches.length < lines.length) {
+    copyFileSync(path, `${path}.damaged`);
+    console.error(`signalbox: ${path} is damaged at line ${batches.length + 1}; a copy is kept as ${path}.damaged.`);
+  }
+  return batches;
 }
 
 /** Writes batches out to the files that readers use, then empties the journal. Doing it twice does no harm. */

@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Kind } from '../../machines/messages.js';
+import type { Events, Kind, Untimed } from '../../machines/messages.js';
 import { stateName } from '../../machines/step.js';
 import type { Fault } from '../../machines/vocabulary.js';
 import type { Document } from '../store/documents.js';
@@ -109,8 +109,7 @@ export class Runner {
     for (const usage of run.usage) engine.send('task', id, { type: 'spent', usage });
     // A result for a state that has been left is stale.
     if (actor.document.step !== step) return void run.afterwards.splice(0);
-    if (event && !engine.send(kind, id, event))
-      console.error(`signalbox: ${id} in ${run.state} ignored ${JSON.stringify(event)}`);
+    if (event) this.report(actor, run, event);
     if (actor.document.step !== step) return;
     if (traits.resting && kind !== 'job') {
       await this.clear(folder, null);
@@ -118,6 +117,17 @@ export class Runner {
       await rm(folder, { recursive: true, force: true });
     }
     if (actor.document.step === step) engine.settle(actor);
+  }
+
+  private report({ kind, id }: Actor, run: Run<Kind>, event: Untimed<Events[Kind]>): void {
+    const { engine } = this.runtime;
+    try {
+      if (!engine.send(kind, id, event))
+        console.error(`signalbox: ${id} in ${run.state} ignored ${JSON.stringify(event)}`);
+    } catch (error) {
+      // A result that the machine chokes on would otherwise leave it working with nothing at work.
+      if (!engine.send(kind, id, { type: 'fault', fault: faultOf(error) })) throw error;
+    }
   }
 
   /** Ends the children of earlier steps, and frees what they held. */

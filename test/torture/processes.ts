@@ -25,7 +25,12 @@ export function processesOf(box: Sandbox): Process[] {
     const leadsGroup = read(pid, 'stat').split(') ').at(-1)?.split(' ')[2] === pid;
     const isWrapper = argv[3] === 'signalbox-child' && leadsGroup;
     const isSupervisor = argv[1]?.endsWith('/supervisor.js') && !argv.includes('--wake');
-    const roles = { supervisor: isSupervisor, command: argv[1] === box.cli, wrapper: isWrapper, git: argv[0] === 'git' };
+    const roles = {
+      supervisor: isSupervisor,
+      command: argv[1] === box.cli,
+      wrapper: isWrapper,
+      git: argv[0] === 'git',
+    };
     const role = (Object.entries(roles).find(([, is]) => is)?.[0] ?? 'other') as Process['role'];
     return [{ pid: Number(pid), role, line: argv.join(' ').replace(/\s+/g, ' ').slice(-300) }];
   });
