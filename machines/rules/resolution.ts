@@ -1,5 +1,5 @@
 import type { Judgement, TaskContext } from '../task-types.js';
-import type { Halt, HaltType, ValidatorResult } from '../vocabulary.js';
+import type { Halt, HaltType, Policy, ValidatorResult } from '../vocabulary.js';
 import { halt, haltOfFault, NO_VERDICT, PERSON_DECIDES, warning } from './halts.js';
 import { haltOfReceipt, namesBlocker } from './receipt.js';
 import { blockerHint } from './stall.js';
@@ -119,6 +119,25 @@ function rejection(
   }
   return { to: 'halt', halt: halt(verdict, 'post', reason, blockerHint(task), results) };
 }
+
+/** How changes that no coder will repair are judged. Null is a pass. */
+export function haltOfChanges(judgement: Judgement, policy: Policy, base: string): Halt | null {
+  const results = [...judgement.gates, ...judgement.validators];
+  const verdict = verdictOf(judgement.gates, judgement.validators, policy);
+  if (verdict === 'pass') return null;
+  if (judgement.changed && judgement.base && onlyTestFailed(judgement)) {
+    const hint = `The test command fails in the same way on ${base} without these changes.`;
+    return halt('validator_error', 'post', 'base_red', hint, results);
+  }
+  const [reason, hint] = OBJECTIONS[verdict];
+  return halt(verdict, 'post', reason, hint, results);
+}
+
+const OBJECTIONS = {
+  blocker: ['rejected', 'The changes were judged and rejected.'],
+  escalate: ['policy_unmet', 'A person must review the concern.'],
+  validator_error: ['no_verdict', 'A check gave no verdict, so nothing is known about the changes.'],
+} as const;
 
 function onlyTestFailed(judgement: Judgement): boolean {
   return judgement.gates.every((gate) => gate.validator_id === 'test' || gate.severity !== 'blocker');

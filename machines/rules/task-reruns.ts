@@ -45,8 +45,11 @@ function firstStep(task: TaskContext, event: RerunEvent): TaskContext['intent'] 
 
 /** The gates that blocked the task and are gone or different in the new version. */
 function changedGates(task: TaskContext, event: RerunEvent): string[] {
-  if (task.halt?.halt_type !== 'blocker' && task.halt?.reason !== 'base_red') return [];
-  return task.halt.validator_results
+  const { halt: last, judgement } = task;
+  const blocked = last?.halt_type === 'blocker' || last?.reason === 'base_red';
+  // Cancelling a task, or its running into a fault, does not undo what was last said of its work.
+  const results = blocked ? last.validator_results : [...(judgement?.gates ?? []), ...(judgement?.validators ?? [])];
+  return results
     .filter(({ severity }) => severity === 'blocker')
     .map(({ validator_id: id }) => id)
     .filter((id) => task.version.gates[id] !== event.version.gates[id]);

@@ -5,6 +5,7 @@ export const COMMANDS: Record<string, () => Promise<{ default: CommandClass }>> 
   init: () => import('./init.js'),
   doctor: () => import('./doctor.js'),
   run: () => import('./run.js'),
+  validate: () => import('./validate.js'),
   land: () => import('./land.js'),
   authorize: () => import('./authorize.js'),
   status: () => import('./status.js'),

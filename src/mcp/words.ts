@@ -1,5 +1,5 @@
 // The text of replies. Some clients show a model nothing else, so it holds all that the next move needs.
-import type { JobSummary, JobView, PlanTaskView } from '../operations/views/job.js';
+import type { JobSummary, JobView, PlanTaskView, QueuedPlan } from '../operations/views/job.js';
 import type { Move } from '../operations/views/parts.js';
 
 type Part = string | false | null | undefined;
@@ -48,11 +48,14 @@ export function planTaskLine({ name, task_id, status, halt, blocked_by, recorded
     .join('; ');
 }
 
+export const queuedPlanLine = ({ plan_name, status, job_id, problem }: QueuedPlan): string =>
+  `- ${plan_name}: ${status ?? 'not run'}${job_id ? ` (${job_id})` : ''}${problem ? `; ${problem}` : ''}`;
+
 export const jobLine = ({ job_id, status, halt, title }: JobSummary): string =>
   `${job_id} ${status}${halt ? ` (${halt.halt_type})` : ''}: ${title}`;
 
 export function jobText(job: JobView): string {
-  const { exit_code, task_id, state, waiting_until, halt, delivery, tasks = [] } = job;
+  const { exit_code, task_id, state, waiting_until, halt, delivery, tasks = [], plans = [] } = job;
   return lines(
     jobLine(job),
     task_id && `Task: ${task_id}`,
@@ -60,5 +63,6 @@ export function jobText(job: JobView): string {
     waiting_until && `It waits for a usage limit until ${waiting_until}.`,
     haltText(halt),
     ...tasks.map(planTaskLine),
+    ...plans.map(queuedPlanLine),
   );
 }

@@ -1,6 +1,7 @@
 import type { Account } from '../../machines/plan-types.js';
 import type { Place } from '../../machines/queue-types.js';
 import type { Proposal } from '../../machines/task-types.js';
+import type { Halt, Phase, Usage, ValidatorResult } from '../../machines/vocabulary.js';
 import type { SignedDecision } from '../decisions/signing.js';
 import type { FrozenPlan, FrozenTask, Setup } from '../store/frozen.js';
 import type { FrozenEnv } from '../system/environment.js';
@@ -25,6 +26,14 @@ export interface Accepted {
   jobId: string;
 }
 
+/** What was found with no coder. Without a halt, it passed. */
+export interface Validation {
+  results: ValidatorResult[];
+  checked: boolean;
+  halt: Halt | null;
+  usage: Usage[];
+}
+
 /** What commands and tools can ask of the supervisor, and what comes back. */
 export interface Requests {
   run_task: [{ caller: Caller; task: FrozenTask }, Accepted];
@@ -43,6 +52,8 @@ export interface Requests {
   queue_run: [{ caller: Caller; queue: string; setup: Setup; nonBlocking: boolean; parallel: number }, Accepted];
   /** The job is null when the decision resumes nothing. */
   authorize: [{ caller: Caller; decision: SignedDecision }, { jobId: string | null }];
+  /** Null while the validators are at work: ask again. Its answer is not stored. */
+  validate: [{ submitter: Caller; task: FrozenTask; phase: Phase }, Validation | null];
   propose: [{ taskId: string; proposal: Proposal }, null];
   cancel: [{ jobId: string }, null];
   abandon: [{ taskId: string }, null];

@@ -38,18 +38,16 @@ export function jobGit({ engine, commonDir }: Runtime, environment: string): Git
   });
 }
 
-export function scopeOf(
-  run: Run<Kind>,
-  jobId: string,
+/** A scope with no job, and so with no log. `environment` is a blob, and `whole` has its secrets. */
+export function bareScope(
+  run: Pick<Run<Kind>, 'runtime' | 'dir' | 'signal' | 'usage'>,
   setup: Setup,
-  extra: Partial<Scope> & { label?: string } = {},
+  environment: string,
+  whole: Env,
 ): Scope {
   const { runtime, dir, signal } = run;
   const { engine, commonDir, stateDir, pool, checks } = runtime;
-  const jobs = lineage(runtime, jobId);
-  const { environment } = engine.context('job', jobId).origin;
   const { values, secrets } = engine.store.blob<FrozenEnv>(environment);
-  const whole = privateEnv(runtime, jobs);
   const secretValue = (name: string): [string, string] => {
     const value = whole[name];
     if (value !== undefined) return [name, value];
@@ -60,7 +58,6 @@ export function scopeOf(
   };
   const redactor = (): ((text: string) => string) =>
     createRedactor([...secrets, ...setup.protocol.env].flatMap((name) => whole[name] ?? []));
-  const { label, ...overrides } = extra;
   return {
     ...{ dir, signal, setup, pool, checks, redactor },
     repository: { root: setup.root, commonDir, stateDir },
@@ -71,12 +68,27 @@ export function scopeOf(
       const passed = secrets.filter((name) => setup.protocol.env.includes(name) || agent?.ownsVariable(name));
       return { ...values, ...NON_INTERACTIVE, ...Object.fromEntries(passed.map(secretValue)) };
     },
+    log: () => undefined,
+    note: () => undefined,
+    spend: (usage) => void run.usage.push(usage),
+  };
+}
+
+export function scopeOf(
+  run: Run<Kind>,
+  jobId: string,
+  setup: Setup,
+  { label, ...overrides }: Partial<Scope> & { label?: string } = {},
+): Scope {
+  const { runtime } = run;
+  const { engine, stateDir } = runtime;
+  const jobs = lineage(runtime, jobId);
+  return {
+    ...bareScope(run, setup, engine.context('job', jobId).origin.environment, privateEnv(runtime, jobs)),
     log(lines) {
       const labelled = label ? lines.map((line) => `[${label}] ${line}`) : lines;
       for (const { id } of jobs) appendLog(jobLogPath(stateDir, id), id === jobId ? lines : labelled);
     },
-    note: () => undefined,
-    spend: (usage) => void run.usage.push(usage),
     ...overrides,
   };
 }

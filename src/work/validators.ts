@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { join } from 'node:path';
 import type { Phase, ValidatorResult } from '../../machines/vocabulary.js';
 import type { VerdictAnswer } from '../agents/questions/verdict.js';
@@ -88,6 +89,17 @@ async function askJudge(scope: Scope, validator: ValidatorSettings, subject: Sub
   return { severity, justification: clip(scope.redactor()(plain(justification)), 6000) };
 }
 
+/** The verdicts that are being worked out, by their key. */
+const underWay = new Map<string, Promise<ValidatorResult>>();
+
+/** Another's verdict, or null if they got none: their job may have been cancelled, or lack a login. */
+async function joined({ signal }: Scope, theirs: Promise<ValidatorResult>): Promise<ValidatorResult | null> {
+  signal.throwIfAborted();
+  const result = await Promise.race([theirs.catch(() => null), once(signal, 'abort').then(() => null)]);
+  signal.throwIfAborted();
+  return result?.severity === 'error' ? null : result;
+}
+
 async function runValidator(
   scope: Scope,
   workshop: Workshop,
@@ -100,19 +112,25 @@ async function runValidator(
   const file = join(scope.repository.stateDir, 'verdicts', `${key}.json`);
   const known = readText(file);
   if (known) return JSON.parse(known) as ValidatorResult;
+  const theirs = underWay.get(key);
+  const shared = theirs && (await joined(scope, theirs));
+  if (shared) return shared;
 
-  for (let round = 1; ; round++) {
+  const ask = async (round: number): Promise<ValidatorResult> => {
     const name = `validator-${key.slice(0, 8)}-${round}`;
     const verdict = await (isModel
       ? askJudge(scope, validator, subject, name)
       : askCommand(scope, workshop, validator, subject, name));
-    if (verdict.severity === 'error' && round < TRIES) continue;
+    if (verdict.severity === 'error' && round < TRIES) return ask(round + 1);
     const result = { validator_id: validator.id, ...verdict };
     // A model is not asked until it agrees. A command may have failed for its surroundings, and is asked again.
     if (verdict.severity === 'pass' || (isModel && verdict.severity !== 'error'))
       replaceFile(file, JSON.stringify(result));
     return result;
-  }
+  };
+  const ours = ask(1).finally(() => underWay.delete(key));
+  underWay.set(key, ours);
+  return ours;
 }
 
 /** Runs validators side by side. All are waited for, so that none is left running and every call is counted. */

@@ -32,6 +32,9 @@ export abstract class SignalboxCommand extends Command {
   /** Null until the command has asked for its context. */
   opened: Context | null = null;
 
+  /** The exit code for a refusal other than a usage error. */
+  refusalExit?: (code: string) => number;
+
   constructor(argv: string[]) {
     super(argv, BARE_CONFIG as Command['config']);
   }

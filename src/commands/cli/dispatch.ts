@@ -43,6 +43,6 @@ export async function dispatch(argv: string[]): Promise<void> {
     else writeText(answer.text());
   } catch (error) {
     const { reportFailure } = await import('./failure.js');
-    reportFailure(error, { name, json, context: command?.opened ?? null });
+    reportFailure(error, { name, json, context: command?.opened ?? null, exit: command?.refusalExit });
   }
 }

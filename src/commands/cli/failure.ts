@@ -16,12 +16,17 @@ function refusalOf(error: unknown): Refusal {
 
 export function reportFailure(
   thrown: unknown,
-  { name, json, context }: { name: string | null; json: boolean; context: Context | null },
+  {
+    name,
+    json,
+    context,
+    exit,
+  }: { name: string | null; json: boolean; context: Context | null; exit?: (code: string) => number },
 ): void {
   const view = refusalView(context, refusalOf(thrown));
   const error = allShown({ sender: { via: 'cli', env: process.env } }, view.error);
   if (error.code === 'usage') error.hint ||= `See \`signalbox ${name ? `${name} ` : ''}--help\`.`;
-  process.exitCode = error.code === 'usage' ? USAGE_EXIT : 1;
+  process.exitCode = error.code === 'usage' ? USAGE_EXIT : (exit?.(error.code) ?? 1);
   if (json) writeJson(name ?? 'error', false, { ...view, error });
   else writeText(lines(`✗ ${error.message}`, error.hint, nextText(view.next)), process.stderr);
 }

@@ -1,8 +1,10 @@
 // What several tools have in common.
+import { resolve, sep } from 'node:path';
 import * as z from 'zod';
 import { commandLine } from '../../operations/next.js';
 import { jobSchema, type JobView } from '../../operations/views/job.js';
-import type { Pages } from '../tool.js';
+import { assertName } from '../../plans/names.js';
+import type { Call, Pages } from '../tool.js';
 import { jobText } from '../words.js';
 
 export const text = z.string();
@@ -16,6 +18,13 @@ export const checks = z
   .array(text)
   .optional()
   .describe('Each must hold: "shell: CMD", "grep: REGEX in FILE", "file-exists: PATH".');
+
+/** A client may name a plan, or a Markdown file of the repository, and no other file. */
+export function planOf({ context: { repository } }: Call, given: string): string {
+  if (!/\.md$/i.test(given) || !resolve(repository.root, given).startsWith(repository.root + sep))
+    assertName('plan', given);
+  return given;
+}
 
 /** A plan's tasks come in pages. */
 export const taskPages: Pages<object, object> = {

@@ -1,4 +1,3 @@
-import { resolve, sep } from 'node:path';
 import * as z from 'zod';
 import { TASK_STATUSES } from '../../../machines/vocabulary.js';
 import { recordAccount } from '../../operations/control.js';
@@ -12,21 +11,24 @@ import {
   type PlanValidationView,
   type PlanView,
 } from '../../operations/views/plan.js';
-import { assertName } from '../../plans/names.js';
 import { problemLine } from '../../plans/plan.js';
-import { tool, type Call } from '../tool.js';
+import { tool } from '../tool.js';
 import { follow, MOST_WAIT_SECONDS } from '../waiting.js';
 import { facts, haltText, lines, planTaskLine } from '../words.js';
-import { checks, flag, fromCursor, givesJob, idempotency_key, offset, optionalText, taskPages, text } from './parts.js';
+import {
+  checks,
+  flag,
+  fromCursor,
+  givesJob,
+  idempotency_key,
+  offset,
+  optionalText,
+  planOf,
+  taskPages,
+  text,
+} from './parts.js';
 
 const MOST_NOTES = 10_000;
-
-/** A client may name a plan, or a Markdown file of the repository, and no other file. */
-export function planOf({ context: { repository } }: Call, given: string): string {
-  if (!/\.md$/i.test(given) || !resolve(repository.root, given).startsWith(repository.root + sep))
-    assertName('plan', given);
-  return given;
-}
 
 /** A plan outside the plans folder is known by its name only once it has run. */
 function asNamed<View extends { next: Move[] }>(view: View, plan_name: string): View {

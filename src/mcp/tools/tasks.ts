@@ -3,17 +3,41 @@ import { commandLine } from '../../operations/next.js';
 import { retryJob, retryTask } from '../../operations/rerun.js';
 import { cleanText, runTask } from '../../operations/submit.js';
 import { getTask } from '../../operations/tasks.js';
+import { validate } from '../../operations/validate.js';
 import { proposalSchema } from '../../operations/views/parts.js';
 import { proposedSchema, taskSchema } from '../../operations/views/task.js';
+import { validationSchema } from '../../operations/views/validation.js';
 import { Refusal } from '../../system/errors.js';
 import { tool } from '../tool.js';
-import { facts, haltText, lines } from '../words.js';
+import { within } from '../waiting.js';
+import { facts, haltText, lines, objections } from '../words.js';
 import { checks, flag, givesJob, idempotency_key, offset, optionalText, text } from './parts.js';
 
+/** The supervisor's last answer may take ten seconds more. */
+const VALIDATE_SECONDS = 35;
 const DIFF_CHARS = 4000;
 const MOST_JUSTIFICATION = 10_000;
 
 export const TASK_TOOLS = [
+  tool({
+    name: 'validate_task',
+    description:
+      "Ask the protocol's pre validators about a spec; no coder runs. Optional: dispatch_task asks them too, and reuses these verdicts.",
+    effect: 'reads',
+    input: { task_spec: text, module: optionalText },
+    output: validationSchema,
+    run: ({ task_spec: spec, module }, call) =>
+      within(call, VALIDATE_SECONDS, (signal) => {
+        const onWait = (): void => call.progress('The validators are at work.');
+        return validate(call.context, { phase: 'pre', spec, module, mode: call.mode }, { signal, onWait });
+      }),
+    say: ({ status, checked, validator_results, halt }) =>
+      lines(
+        `The spec: ${status}.`,
+        objections(validator_results),
+        !checked && (halt?.hint ?? 'The protocol has no pre validator, so nothing judged it.'),
+      ),
+  }),
   tool({
     name: 'dispatch_task',
     description:

@@ -10,6 +10,7 @@ import { existing, type Handler } from './handler.js';
 import { landPlan, recordAccount, runPlan } from './plans.js';
 import { addToQueue, createQueue, moveInQueue, removeFromQueue, runQueue } from './queues.js';
 import { abandon, authorize, landTask, propose, retry, runTask } from './tasks.js';
+import { validate } from './validate.js';
 import { claim, deleteLessons, handIn, revoke } from './workers.js';
 
 const cancel: Handler<'cancel'> =
@@ -48,6 +49,7 @@ const handlers: { [Name in Exclude<RequestName, 'retire'>]: Handler<Name> } = {
   queue_remove: removeFromQueue,
   queue_run: runQueue,
   authorize,
+  validate,
   propose,
   cancel,
   abandon,

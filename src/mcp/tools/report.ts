@@ -1,0 +1,35 @@
+import { commandLine } from '../../operations/next.js';
+import { getReport } from '../../operations/report.js';
+import { getSession } from '../../operations/sessions.js';
+import { reportSchema, sessionSchema } from '../../operations/views/report.js';
+import { tool } from '../tool.js';
+import { facts, lines, planTaskLine } from '../words.js';
+import { fromCursor, offset, optionalText, planOf, taskPages } from './parts.js';
+
+/** The report's cursor walks through tasks, so the trail must hold all the runs that they come from. */
+const MOST_RUNS = 1000;
+
+export const REPORT_TOOL = tool({
+  name: 'get_report',
+  description:
+    "What was asked, what landed, what it cost and what waits for someone: of one plan, or with no plan_name of this connection's jobs.",
+  effect: 'reads',
+  input: { plan_name: optionalText, cursor: offset },
+  output: sessionSchema
+    .partial({ session: true, pending_decisions: true, next_cursor: true })
+    .extend(reportSchema.pick({ plan_name: true, status: true }).partial().shape),
+  async run({ plan_name, cursor }, call) {
+    if (plan_name) return fromCursor(await getReport(call.context, planOf(call, plan_name)), cursor);
+    return fromCursor({ ...getSession(call.context, undefined, { limit: MOST_RUNS }), next_cursor: null }, cursor);
+  },
+  say: ({ plan_name, session, runs, tasks, events, cost }) =>
+    lines(
+      `${plan_name ? `Plan ${plan_name}` : `Session ${session}`}; cost ${facts(cost)}`,
+      ...runs.map(({ job_id, status, title }) => `${job_id} ${status}: ${title}`),
+      ...tasks.map(planTaskLine),
+      ...events.map(({ task, what }) => `${task}: ${what}`),
+    ),
+  pages: taskPages,
+  rest: ({ plan_name, session = '' }) =>
+    `\`${plan_name ? commandLine('report', plan_name) : commandLine('session', 'show', session)}\` gives all.`,
+});
