@@ -28,6 +28,13 @@ export async function updateRefs(git: Git, commands: string[]): Promise<void> {
   if (commands.length > 0) await git.run(['update-ref', '--stdin'], { input: `${commands.join('\n')}\n` });
 }
 
+/** Keeps a commit for good, and gives its ref. */
+export async function archive(git: Git, taskId: string, commit: string): Promise<string> {
+  const ref = `${archiveRefs(taskId)}/${commit}`;
+  await git.run(['update-ref', ref, commit]);
+  return ref;
+}
+
 export async function freeBranchName(git: Git, wanted: string): Promise<string> {
   const taken = (await listRefs(git, ['refs/heads/signalbox', 'refs/heads/signalbox-*'])).map(
     ({ ref }) => `${ref.slice('refs/heads/'.length)}/`,

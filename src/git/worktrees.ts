@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, lstatSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { listFolder, readText } from '../system/files.js';
@@ -8,11 +8,26 @@ import type { Git } from './git.js';
 /** git fails on a worktree that another git is half-way through adding, so these calls take turns. */
 const inTurn = pLimit(1);
 
+const isPointer = (path: string): boolean => lstatSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
+
+/** A checkout's `.git`, or the folder that it points to. */
+export function gitFolderOf(checkout: string): string {
+  const dotGit = join(checkout, '.git');
+  return isPointer(dotGit) ? resolve(checkout, (readText(dotGit) ?? '').replace(/^gitdir: /, '').trim()) : dotGit;
+}
+
+export function pointAt(checkout: string, gitDir: string): void {
+  const [dotGit, content] = [join(checkout, '.git'), `gitdir: ${gitDir}\n`];
+  if (isPointer(dotGit) && readText(dotGit) === content) return;
+  rmSync(dotGit, { recursive: true, force: true });
+  writeFileSync(dotGit, content);
+}
+
 /** Returns the worktree's own git folder. */
 export function addWorktree(git: Git, path: string, commit: string): Promise<string> {
   return inTurn(async () => {
     await git.run(['worktree', 'add', '--force', '--force', '--detach', '--no-checkout', path, commit]);
-    return resolve(path, (readText(join(path, '.git')) ?? '').replace(/^gitdir: /, '').trim());
+    return gitFolderOf(path);
   });
 }
 

@@ -4,8 +4,8 @@ import { archiveRefs } from '../git/branches.js';
 import { makeCommit, revision } from '../git/commits.js';
 import { runFolder } from '../store/paths.js';
 import { messageOf } from '../system/errors.js';
-import { treeOf } from '../work/capture.js';
 import type { Worktree } from '../work/pool.js';
+import { readWorktree } from '../work/read-worktree.js';
 import type { Actor } from './engine.js';
 import type { Run, Runtime } from './runtime.js';
 import { toolsOf } from './scopes.js';
@@ -30,7 +30,7 @@ export function runOf(runtime: Runtime, { id, document: { snapshot } }: Actor<'t
 export async function keepLateWork(runtime: Runtime, task: Actor<'task'>, worktree: Worktree): Promise<string | null> {
   if (!worktree.commit || !existsSync(worktree.path)) return null;
   const { scope } = await toolsOf(runOf(runtime, task));
-  const tree = await treeOf(scope, worktree);
+  const { tree } = await readWorktree(scope, worktree);
   if (tree === (await revision(scope.git, worktree.commit)).tree) return null;
   const ref = `${archiveRefs(task.id)}/late-${tree.slice(0, 12)}`;
   await scope.git.run(['update-ref', ref, await makeCommit(scope.git, tree, [worktree.commit], 'Late work')]);

@@ -1,4 +1,4 @@
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 
 /** An absolute path with its links followed, as far as it exists. */
@@ -9,6 +9,11 @@ export function realPath(path: string): string {
   } catch {
     return join(realPath(dirname(absolute)), basename(absolute));
   }
+}
+
+/** Whether a folder exists below `root`, with no link on the way that could lead elsewhere. */
+export function isRealFolder(root: string, path: string): boolean {
+  return existsSync(`${join(root, path)}/.`) && realPath(join(root, path)) === join(realPath(root), path);
 }
 
 /** Whether an absolute, normalised path is `folder` or lies below it. */

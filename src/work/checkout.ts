@@ -1,13 +1,15 @@
-import { existsSync, lstatSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Git } from '../git/git.js';
-import { addWorktree, removeWorktree } from '../git/worktrees.js';
-import { listFolder, readText } from '../system/files.js';
+import { addWorktree, pointAt, removeWorktree } from '../git/worktrees.js';
+import { listFolder } from '../system/files.js';
+import { indexOf, isIndexTrusted, readIndex, trustIndex } from './index-file.js';
 import type { Worktree } from './pool.js';
 import type { Scope } from './scope.js';
+import { checkOutSubmodules, gitInSubmodule, type Submodule } from './submodules.js';
 
 /** All else in a worktree's git folder is a lock, or a merge or rebase that someone left half-done. */
-const ESSENTIALS = new Set(['HEAD', 'index', 'commondir', 'gitdir', 'modules', 'reftable']);
+const ESSENTIALS = new Set(['HEAD', 'index', 'commondir', 'gitdir', 'reftable']);
 
 const NO_REFLOG = ['-c', 'core.logAllRefUpdates=false'];
 
@@ -16,21 +18,34 @@ export function gitIn(scope: Scope, { path, gitDir }: Pick<Worktree, 'path' | 'g
   return scope.git.in(path, { GIT_DIR: gitDir ?? undefined, GIT_WORK_TREE: path });
 }
 
+/** git in the worktree and in each of its submodules, by the path that leads there. */
+export function gitsIn(scope: Scope, worktree: Worktree, submodules: Submodule[]): [string, Git][] {
+  const inner = submodules.map((each): [string, Git] => [`${each.path}/`, gitInSubmodule(scope, worktree, each)]);
+  return [['', gitIn(scope, worktree)], ...inner];
+}
+
+export async function removeUntracked(scope: Scope, worktree: Worktree, submodules: Submodule[]): Promise<void> {
+  for (const [, git] of gitsIn(scope, worktree, submodules)) await git.run(['clean', '-ffdxq']);
+}
+
 async function force(scope: Scope, worktree: Worktree, gitDir: string, commit: string): Promise<void> {
   for (const name of listFolder(gitDir)) {
     if (!ESSENTIALS.has(name) && !name.startsWith('sharedindex.'))
       rmSync(join(gitDir, name), { recursive: true, force: true });
   }
-  const [pointer, content] = [join(worktree.path, '.git'), `gitdir: ${gitDir}\n`];
-  if (!lstatSync(pointer, { throwIfNoEntry: false })?.isFile() || readText(pointer) !== content) {
-    rmSync(pointer, { recursive: true, force: true });
-    writeFileSync(pointer, content);
+  pointAt(worktree.path, gitDir);
+  const git = gitIn(scope, worktree);
+  // A flagged file would keep what the last user of this worktree left in it.
+  if (!isIndexTrusted(worktree) && existsSync(indexOf(worktree))) {
+    const entries = await readIndex(git, worktree);
+    if (!entries || entries.some(({ flag }) => flag)) rmSync(indexOf(worktree), { recursive: true });
   }
-  await gitIn(scope, worktree).run([...NO_REFLOG, 'checkout', '--quiet', '--force', '--detach', commit]);
+  await git.run([...NO_REFLOG, 'checkout', '--quiet', '--force', '--detach', commit]);
+  trustIndex(worktree);
 }
 
-/** Makes the tracked files those of the commit. A worktree that will not is made anew. */
-export async function checkOut(scope: Scope, worktree: Worktree, commit: string): Promise<void> {
+/** Makes the tracked files those of the commit, and gives its submodules. A worktree that will not is made anew. */
+export async function checkOut(scope: Scope, worktree: Worktree, commit: string): Promise<Submodule[]> {
   const { path, gitDir } = worktree;
   const reusable = gitDir !== null && existsSync(gitDir) && existsSync(path);
   const reused =
@@ -47,33 +62,5 @@ export async function checkOut(scope: Scope, worktree: Worktree, commit: string)
     scope.pool.update(worktree, { gitDir: made, prepared: null });
     await force(scope, worktree, made, commit);
   }
-  if (existsSync(join(path, '.gitmodules'))) await checkOutSubmodules(scope, worktree);
-}
-
-/** The submodules that the user has are cloned from the user's copies: a commit under judgement names no URL that counts. */
-async function checkOutSubmodules(scope: Scope, worktree: Worktree): Promise<void> {
-  const git = scope.git.in(worktree.path);
-  const { stdout } = await git.attempt([
-    'config',
-    '-z',
-    '--file',
-    '.gitmodules',
-    '--get-regexp',
-    '^submodule\\..*\\.path$',
-  ]);
-  for (const [, name = '', path = ''] of stdout.matchAll(/submodule\.([^\n]*)\.path\n([^\0]*)\0/g)) {
-    const source = join(scope.repository.commonDir, 'modules', name);
-    if (name.includes('..') || !existsSync(source)) continue;
-    const settings = [`submodule.${name}.url=${source}`, `submodule.${name}.active=true`, 'protocol.file.allow=always'];
-    await git.run([
-      ...settings.flatMap((setting) => ['-c', setting]),
-      'submodule',
-      'update',
-      '--checkout',
-      '--force',
-      '--',
-      path,
-    ]);
-    await git.in(join(worktree.path, path)).run(['clean', '-ffdxq']);
-  }
+  return checkOutSubmodules(scope, worktree, commit);
 }

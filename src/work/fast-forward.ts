@@ -1,7 +1,8 @@
+import { join } from 'node:path';
 import type { Bounce } from '../../machines/train-types.js';
 import { isAncestor, tipOf } from '../git/commits.js';
 import { ENGINE_SETTINGS } from '../git/git.js';
-import { checkedOutBranches, operationOn } from '../git/worktrees.js';
+import { checkedOutBranches, gitFolderOf, operationOn } from '../git/worktrees.js';
 import type { Command } from '../system/children/child.js';
 import { runCommand } from './commands.js';
 import type { Scope } from './scope.js';
@@ -10,14 +11,21 @@ export type Forwarded = { landed: Map<string, string> } | { moved: true } | { bo
 
 const CHANGED = 75;
 
-/** Looks once more, at the last instant, that the checkout is on that branch at that commit. Waits a moment for another git's lock. */
+/**
+ * Looks once more, at the last instant, that the checkout is on that branch at that commit. Waits a moment for another
+ * git's lock. A lock on a ref is looked for first, since git would meet it only after changing the files.
+ */
 const IN_CHECKOUT = `
-ref=$1 tip=$2 lock=$3; shift 3
+ref=$1 tip=$2 ref_lock=$3 head_lock=$4; shift 4
 for try in 1 2 3 4 5 6 7 8 9 10; do
   [ "$(git rev-parse HEAD --symbolic-full-name HEAD)" = "$tip
 $ref" ] || exit ${CHANGED}
-  said=$("$@" 2>&1) && exit 0
-  case $said in *"$lock"*) command -p sleep 0.2 ;; *) break ;; esac
+  said=
+  for lock in "$ref_lock" "$head_lock"; do
+    [ -e "$lock" ] && said="$lock exists. If no git is running, remove it."
+  done
+  [ -z "$said" ] && said=$("$@" 2>&1) && exit 0
+  case $said in *.lock[\\'\\ ]*) command -p sleep 0.2 ;; *) break ;; esac
 done
 printf '%s\\n' "$said"; exit 1
 `;
@@ -34,8 +42,11 @@ export async function fastForward(scope: Scope, branch: string, tip: string, com
   const { git } = scope;
   const ref = `refs/heads/${branch}`;
   const checkouts = await checkedOutBranches(git);
-  const checkout = checkouts.get(branch);
-  const operation = operationOn(scope.repository.commonDir, branch);
+  const { root, commonDir } = scope.repository;
+  const listed = checkouts.get(branch);
+  // Where the git folder lies apart from its checkout, git lists that folder in the checkout's place.
+  const checkout = listed === commonDir && gitFolderOf(root) === commonDir ? root : listed;
+  const operation = operationOn(commonDir, branch);
   const hasLanded = (): Promise<boolean> => isAncestor(git, commit, ref);
   if (operation || commit === tip) {
     if (await hasLanded()) return { landed: checkouts };
@@ -59,7 +70,8 @@ export async function fastForward(scope: Scope, branch: string, tip: string, com
       'land',
       ref,
       tip,
-      'index.lock',
+      join(commonDir, `${ref}.lock`),
+      join(gitFolderOf(checkout), 'HEAD.lock'),
       'git',
       ...settings,
       'merge',

@@ -8,10 +8,11 @@ import { digest } from '../system/digest.js';
 import { FaultError } from '../system/errors.js';
 import { listFolder, readText, unlessMissing } from '../system/files.js';
 import { isInside, realPath } from '../system/real-path.js';
-import { checkOut, gitIn } from './checkout.js';
+import { checkOut, gitIn, gitsIn, removeUntracked } from './checkout.js';
 import { howItEnded, runCommand, shell, untrusted, type Place } from './commands.js';
 import { scratchOf, type Worktree } from './pool.js';
 import type { Scope } from './scope.js';
+import type { Submodule } from './submodules.js';
 
 export function placeOf(worktree: Worktree): Place {
   return { path: worktree.path, gitDir: worktree.gitDir ?? '', scratch: scratchOf(worktree), port: worktree.port };
@@ -40,8 +41,12 @@ export function untouchedProducts(scope: Scope, worktree: Worktree): string[] {
   return [...readManifest(scope, worktree)].flatMap(([file, stamp]) => (stampOf(worktree, file) === stamp ? file : []));
 }
 
-const untracked = (scope: Scope, worktree: Worktree): Promise<string[]> =>
-  gitIn(scope, worktree).list(['ls-files', '-z', '--others']);
+async function untracked(scope: Scope, worktree: Worktree, submodules: Submodule[]): Promise<string[]> {
+  const lists = gitsIn(scope, worktree, submodules).map(async ([prefix, git]) =>
+    (await git.list(['ls-files', '-z', '--others'])).map((file) => prefix + file),
+  );
+  return (await Promise.all(lists)).flat();
+}
 
 /** Null when `prepare` names no inputs, and so runs for every tree. */
 async function inputsDigest(scope: Scope, worktree: Worktree): Promise<string | null> {
@@ -50,14 +55,16 @@ async function inputsDigest(scope: Scope, worktree: Worktree): Promise<string | 
   const isInput = pathMatcher(prepare.inputs);
   const tracked = await gitIn(scope, worktree).list(['ls-files', '-z', '--stage']);
   const copied = copy.filter((file) => isInput(file)).map((file) => readText(join(scope.setup.root, file)));
-  return digest([prepare, tracked.filter((entry) => isInput(entry.slice(entry.indexOf('\t') + 1))), copied]);
+  // A submodule may hold inputs of its own.
+  const inputs = tracked.filter((entry) => entry.startsWith('160000') || isInput(entry.slice(entry.indexOf('\t') + 1)));
+  return digest([prepare, inputs, copied]);
 }
 
 /** Removes all untracked files but those that `prepare` made. If its inputs or its products have changed, those go too. */
-async function sweep(scope: Scope, worktree: Worktree): Promise<void> {
+async function sweep(scope: Scope, worktree: Worktree, submodules: Submodule[]): Promise<void> {
   if (worktree.prepared && worktree.prepared === (await inputsDigest(scope, worktree))) {
     const products = readManifest(scope, worktree);
-    const present = await untracked(scope, worktree);
+    const present = await untracked(scope, worktree, submodules);
     const intact = new Set(
       present.filter((file) => products.has(file) && products.get(file) === stampOf(worktree, file)),
     );
@@ -67,7 +74,7 @@ async function sweep(scope: Scope, worktree: Worktree): Promise<void> {
     }
   }
   worktree.prepared = null;
-  await gitIn(scope, worktree).run(['clean', '-ffdxq']);
+  await removeUntracked(scope, worktree, submodules);
 }
 
 function removeWithEmptyParents(root: string, file: string): void {
@@ -98,7 +105,7 @@ async function prepare(scope: Scope, worktree: Worktree, command: string): Promi
     untrusted(scope, placeOf(worktree), shell(command), scope.env()),
   ).finally(() => scope.checks.release(holder));
   // What it changed in tracked files is neither the commit's nor the coder's.
-  await checkOut(scope, worktree, worktree.commit ?? '');
+  const submodules = await checkOut(scope, worktree, worktree.commit ?? '');
   if (result.code !== 0) {
     throw new FaultError(
       'prepare_failed',
@@ -106,7 +113,7 @@ async function prepare(scope: Scope, worktree: Worktree, command: string): Promi
     );
   }
   const isCopy = (file: string): boolean => copy.some((path) => isInside(join('/', path), join('/', file)));
-  const products = (await untracked(scope, worktree)).filter((file) => !isCopy(file));
+  const products = (await untracked(scope, worktree, submodules)).filter((file) => !isCopy(file));
   writeFileSync(
     scope.pool.manifestOf(worktree),
     JSON.stringify(products.map((file) => [file, stampOf(worktree, file)])),
@@ -123,8 +130,7 @@ export async function furnish(scope: Scope, worktree: Worktree, commit: string):
     worktree.commit !== commit ||
     !existsSync(worktree.path)
   ) {
-    await checkOut(scope, worktree, commit);
-    await sweep(scope, worktree);
+    await sweep(scope, worktree, await checkOut(scope, worktree, commit));
     copyFiles(scope, worktree);
     for (const name of listFolder(scratchOf(worktree)))
       rmSync(join(scratchOf(worktree), name), { recursive: true, force: true });

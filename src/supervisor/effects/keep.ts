@@ -1,6 +1,6 @@
 import { ABANDONED_REFS, archiveRefs, putAside, saveOnBranch } from '../../git/branches.js';
 import { findRevision } from '../../git/commits.js';
-import { checkOut, gitIn } from '../../work/checkout.js';
+import { checkOut, removeUntracked } from '../../work/checkout.js';
 import { holdsWork } from '../../work/pool.js';
 import type { Effect } from '../runtime.js';
 import { toolsOf } from '../scopes.js';
@@ -25,8 +25,7 @@ export const keepWorktree: Effect<'task'> = async (run) => {
     work = { ...work, branch: await saveOnBranch(git, id, work.branch, work.commit) };
   }
   const worktree = pool.lease('coder', id, scope.setup.home, work.commit);
-  await checkOut(scope, worktree, work.commit);
-  await gitIn(scope, worktree).run(['clean', '-ffdxq']);
+  await removeUntracked(scope, worktree, await checkOut(scope, worktree, work.commit));
   pool.update(worktree, { commit: work.commit, stage: 'kept', prepared: null });
   return { type: 'worktree.kept', path: worktree.path, work };
 };

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { TaskContext, Work } from '../../../machines/task-types.js';
-import { archiveRefs, keptRefs, putAside, saveOnBranch } from '../../git/branches.js';
+import { archive, archiveRefs, keptRefs, putAside, saveOnBranch } from '../../git/branches.js';
 import {
   findRevision,
   isAncestor,
@@ -11,10 +11,12 @@ import {
   tipOf,
   type Revision,
 } from '../../git/commits.js';
-import { commitOf, rebuild, treeOf } from '../../work/capture.js';
+import { commitOf } from '../../work/capture.js';
 import { confinementOf } from '../../work/commands.js';
+import { rebuild } from '../../work/history.js';
 import { snapshotCheckout } from '../../work/in-checkout.js';
 import { holdsWork } from '../../work/pool.js';
+import { readWorktree } from '../../work/read-worktree.js';
 import { once, type Scope } from '../../work/scope.js';
 import type { Captured } from '../../work/workshop.js';
 import type { Effect } from '../runtime.js';
@@ -35,7 +37,7 @@ export async function latestWork(scope: Scope, { id, work }: TaskContext): Promi
   const tip = work && (await findRevision(git, `refs/heads/${work.branch}`));
   const worktree = pool.ownedBy(id);
   if (!worktree?.commit || !holdsWork(worktree) || !existsSync(worktree.path)) return tip;
-  const tree = await treeOf(scope, worktree);
+  const { tree } = await readWorktree(scope, worktree);
   const kept = await revision(git, worktree.commit);
   if (tree === kept.tree) return tip ?? (work && kept);
   const edited = { tree, commit: await makeCommit(git, tree, [kept.commit], 'Edits in the kept worktree') };
@@ -62,7 +64,7 @@ async function resume({ scope, task }: TaskTools, context: TaskContext): Promise
   const nothing = { start: tip.commit, commit: null, conflicts: [], fixedByHand: false };
   const latest = await latestWork(scope, context);
   if (context.freshStart) {
-    if (latest) await git.run(['update-ref', `${archiveRefs(context.id)}/${latest.commit}`, latest.commit]);
+    if (latest) await archive(git, context.id, latest.commit);
     return nothing;
   }
 
@@ -72,7 +74,13 @@ async function resume({ scope, task }: TaskTools, context: TaskContext): Promise
   if (!latest || mergedByHand) return nothing;
 
   const before = await revision(git, work?.start ?? context.start ?? tip.commit);
-  const { start, tree } = await rebuild(git, latest.tree, latest.commit, before, version.target);
+  const { start, tree } = await rebuild(
+    git,
+    { start: before, tree: latest.tree },
+    latest.commit,
+    version.target,
+    'person',
+  );
   const moved =
     start.commit === tip.commit
       ? { tree, conflicts: [] }

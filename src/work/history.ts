@@ -1,0 +1,79 @@
+import { join } from 'node:path';
+import { archive } from '../git/branches.js';
+import { findRevision, isAncestor, makeCommit, mergeBase, mergeTrees, replay, type Revision } from '../git/commits.js';
+import type { Git } from '../git/git.js';
+import { readReflog } from '../git/reflog.js';
+import { readText } from '../system/files.js';
+import { gitIn } from './checkout.js';
+import type { Worktree } from './pool.js';
+import { stagedTree } from './read-worktree.js';
+import type { Scope } from './scope.js';
+
+/** Work as a tree, and the commit that it is a change to. */
+export interface Change {
+  start: Revision;
+  tree: string;
+}
+
+const applyTo = async (git: Git, from: string, tree: string, onto: Revision): ReturnType<typeof replay> =>
+  replay(git, from, await makeCommit(git, tree, [from], 'work'), onto);
+
+/**
+ * The change as a tree on the commit that it stands on. HEAD may have been moved: ahead, by taking in
+ * the target's newer commits, or back, where the files alone would undo what others have landed.
+ */
+export async function rebuild(
+  git: Git,
+  { start, tree }: Change,
+  head: string | null,
+  target: string,
+  by: 'coder' | 'person',
+): Promise<Change> {
+  const shared = head && (await mergeBase(git, head, start.commit));
+  if (!head || !shared) return { start, tree };
+  if (shared !== start.commit) return { start, tree: (await applyTo(git, shared, tree, start)).tree };
+
+  const taken = await mergeBase(git, head, `refs/heads/${target}`);
+  const ahead = taken !== null && taken !== start.commit && (await isAncestor(git, start.commit, taken));
+  const newer = ahead ? await findRevision(git, taken) : null;
+  if (!newer) return { start, tree };
+  if (by === 'person') return { start: taken === head ? start : newer, tree };
+  // After `reset --soft` or `merge -s ours`, HEAD claims commits whose changes the files do not have.
+  const merged = await applyTo(git, start.commit, tree, newer);
+  return merged.conflicts.length > 0 ? { start, tree } : { start: newer, tree: merged.tree };
+}
+
+/** Commits that the coder made, then switched away from for good. What it reset or amended, it meant to drop. */
+function leftBehind({ gitDir }: Worktree): string[] {
+  const made = new Set<string>();
+  const left = new Set<string>();
+  for (const { from, to, message } of readReflog(join(gitDir ?? '', 'logs', 'HEAD'))) {
+    if (message.startsWith('checkout:')) {
+      if (made.has(from)) left.add(from);
+    } else if (!message.startsWith('reset:')) made.add(to);
+    left.delete(to);
+  }
+  return [...left];
+}
+
+/** The coder's whole change, from the tree of its files and from whatever it did with git. */
+export async function changeOf(scope: Scope, worktree: Worktree, found: Change, target: string): Promise<Change> {
+  const left = leftBehind(worktree);
+  if (left.length === 0 && readText(join(worktree.gitDir ?? '', 'HEAD'))?.trim() === worktree.commit) return found;
+  const git = gitIn(scope, worktree);
+  let head = (await findRevision(git, 'HEAD'))?.commit ?? found.start.commit;
+  let { tree } = found;
+  for (const commit of left) {
+    const ours = await makeCommit(git, tree, [head], 'work');
+    const merge = (await mergeBase(git, ours, commit)) ? await mergeTrees(git, ours, commit) : null;
+    if (merge?.conflicts.length === 0) {
+      head = await makeCommit(git, merge.tree, [ours, commit], 'work');
+      await git.run(['read-tree', merge.tree]);
+      tree = await stagedTree(scope, worktree);
+    } else {
+      const ref = await archive(git, worktree.owner ?? '', commit);
+      scope.note(`The coder left a commit that conflicts with its later work. It is at ${ref}.`);
+    }
+  }
+  return rebuild(scope.git, { ...found, tree }, head, target, 'coder');
+}
