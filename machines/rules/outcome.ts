@@ -155,6 +155,7 @@ export const planStatus = (state: string): JobStatus => PLAN_STATUSES[state] ?? 
 export function planOutcome({ state, context }: Standing<PlanContext>): Outcome {
   const { version, nodes, delivery, bounce } = context;
   const status = planStatus(state);
+  const holdsWork = status === 'running' || nodes.some(({ task }) => task?.status === 'completed');
   const blockedBy = blockersIn(nodes);
   const landed = status === 'completed';
   return {
@@ -167,7 +168,7 @@ export function planOutcome({ state, context }: Standing<PlanContext>): Outcome 
       outcome: landed
         ? 'merged'
         : (bounce?.outcome ?? (delivery?.outcome === 'merged' ? null : delivery?.outcome) ?? null),
-      branch: (landed ? version?.base : version?.target) ?? null,
+      branch: (landed ? version?.base : holdsWork ? version?.target : null) ?? null,
       commit: delivery?.commit ?? null,
       base: version?.base ?? null,
       url: delivery?.url ?? null,

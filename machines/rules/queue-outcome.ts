@@ -17,7 +17,11 @@ export function queueOutcome(queue: Standing<QueueContext>): Outcome {
   const fault = entries.find(({ turn }) => turn?.fault)?.turn?.fault;
   const landed = status === 'completed' && finished.length > 0;
   // The plans share one branch, so the last that delivered it speaks for all.
-  const last = finished.findLast(({ turn }) => landed || turn?.status !== 'completed')?.turn?.delivery;
+  const last =
+    status === 'completed' || status === 'unmerged'
+      ? plans.findLast(({ turn }) => landed || turn?.status !== 'completed')?.turn?.delivery
+      : null;
+  const kept = run?.target !== run?.base && plans.some(({ turn }) => turn?.delivery?.branch === run?.target);
   return {
     status,
     exitCode: planExitCode(status),
@@ -26,7 +30,7 @@ export function queueOutcome(queue: Standing<QueueContext>): Outcome {
     delivery: {
       landed,
       outcome: last?.outcome ?? null,
-      branch: (landed ? run?.base : run?.target) ?? null,
+      branch: (landed ? run?.base : kept ? run?.target : null) ?? null,
       commit: last?.commit ?? null,
       base: run?.base ?? null,
       url: last?.url ?? null,

@@ -134,6 +134,17 @@ export function taskMoves(task: Snapshot<'task'>): Move[] {
   return accepted.includes('abandon') ? [...moves, ...word(task, 'abandon')] : moves;
 }
 
+/** What moves a plan's blocked, errored and unmerged tasks on. */
+export function parkedMoves(context: Context, { nodes }: PlanContext): Move[] {
+  const parked = nodes.filter((node) => ['blocked', 'errored', 'unmerged'].includes(nodeStatus(node)));
+  return parked.slice(0, MOST_TASKS_ADVISED).flatMap(({ name, task }) =>
+    // A damaged task is named among the plan's tasks.
+    (task ? orDamaged([], task.taskId, () => taskMoves(load(context, 'task', task.taskId).snapshot)).flat() : [])
+      .filter(({ action }) => action !== 'abandon')
+      .map((move) => ({ ...move, why: `${name}: ${move.why}` })),
+  );
+}
+
 export function planMoves(context: Context, { value, context: plan }: Snapshot<'plan'>): Move[] {
   const { name, nodes, version, jobs } = plan;
   const state = stateName(value);
@@ -141,13 +152,7 @@ export function planMoves(context: Context, { value, context: plan }: Snapshot<'
   if (!jobId || !version) return [runPlanMove(name, null, 'It has never run.')];
   if (state === 'completed') return [];
 
-  const parked = nodes.filter((node) => ['blocked', 'errored', 'unmerged'].includes(nodeStatus(node)));
-  const forTasks = parked.slice(0, MOST_TASKS_ADVISED).flatMap(({ name: taskName, task }) =>
-    // A damaged task is named among the plan's tasks.
-    (task ? orDamaged([], task.taskId, () => taskMoves(load(context, 'task', task.taskId).snapshot)).flat() : [])
-      .filter(({ action }) => action !== 'abandon')
-      .map((move) => ({ ...move, why: `${taskName}: ${move.why}` })),
-  );
+  const forTasks = parkedMoves(context, plan);
   if (!['stopped', 'unmerged', 'cancelled'].includes(state)) return [...whileOpen(jobId), ...forTasks];
 
   const moves = forTasks;

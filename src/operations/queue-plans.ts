@@ -3,7 +3,7 @@ import { hasStopped } from '../../machines/rules/queue.js';
 import { traits, type Snapshot } from '../../machines/step.js';
 import { tally } from './amounts.js';
 import type { Context } from './context.js';
-import { byPerson, byTool, commandLine, landingMoves, planMoves, whileOpen } from './next.js';
+import { byPerson, byTool, commandLine, landingMoves, parkedMoves, whileOpen } from './next.js';
 import { storedPlan, summaryOf } from './plans.js';
 import { load, orDamaged } from './records.js';
 import { shown } from './shown.js';
@@ -34,18 +34,21 @@ export function queueMoves(context: Context, queue: Snapshot<'queue'>): Move[] {
   const { name, jobs, entries, finished } = queue.context;
   const ofPlan = ({ plan }: Entry, moves: (plan: Snapshot<'plan'>) => Move[]): Move[] =>
     orDamaged([], plan, () => moves(load(context, 'plan', plan).snapshot)).flat();
-  const forStopped = entries.filter(hasStopped).flatMap((entry) =>
-    entry.turn?.fault
-      ? byPerson('validate', `${entry.plan} could not start; this shows why.`, commandLine('queue', 'validate', name))
-      : // Running the queue resumes the plan.
-        ofPlan(entry, (plan) => planMoves(context, plan)).filter(({ action }) => action !== 'run_plan'),
-  );
+  const forStopped = entries
+    .filter(hasStopped)
+    .flatMap((entry) =>
+      entry.turn?.fault
+        ? byPerson('validate', `${entry.plan} could not start; this shows why.`, commandLine('queue', 'validate', name))
+        : ofPlan(entry, (plan) => parkedMoves(context, plan.context)),
+    );
   if (!traits('queue', queue).resting) return [...whileOpen(jobs.at(-1) ?? ''), ...forStopped];
 
-  const why = 'Run its plans in order. One that stopped is resumed.';
+  const why = entries.some(hasStopped) ? 'Resume the plan that stopped, and go on.' : 'Run its plans in order.';
   const run = byTool('queue_run', why, commandLine('queue', 'run', name), 'queue_run', { queue: name });
   // The plans share one branch, so one `land` takes them all.
-  const landing = finished.flatMap((entry) => ofPlan(entry, (plan) => landingMoves(plan.context)));
+  const landing = [...finished, ...entries.filter(({ turn }) => turn?.jobId)].flatMap((entry) =>
+    ofPlan(entry, (plan) => landingMoves(plan.context)),
+  );
   const reviews = landing.filter(({ action }) => action === 'authorize');
   return [...forStopped, ...(entries.length > 0 ? [run] : []), ...(reviews.length > 0 ? reviews : landing.slice(-2))];
 }

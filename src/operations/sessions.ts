@@ -2,6 +2,8 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { taskStatus } from '../../machines/rules/outcome.js';
 import { stateName } from '../../machines/step.js';
+import { readBlob } from '../store/documents.js';
+import type { FrozenPlan } from '../store/frozen.js';
 import { sessionFile, SESSIONS } from '../store/paths.js';
 import { sessionOf } from '../supervisor/freeze.js';
 import { Refusal } from '../system/errors.js';
@@ -10,6 +12,7 @@ import { listDecisions } from './authorize.js';
 import type { Context } from './context.js';
 import { jobView } from './jobs.js';
 import { planTaskViews } from './plan-tasks.js';
+import { storedPlan } from './plans.js';
 import { DEFAULT_LIMIT, load, orDamaged, page, type Paging } from './records.js';
 import { isoTime, shown, sumCosts } from './shown.js';
 import { runOf, trailOf, type Traced } from './trail.js';
@@ -95,9 +98,15 @@ function tasksOf(context: Context, { task_id, plan_name, tasks = [], plans = [] 
     const outcome = { name: task.plan?.task ?? taskId, taskId, jobId: task.jobs.at(-1) ?? null, status, blockedBy: [] };
     return planTaskViews(context, [outcome], [], true).map((view) => ({ view, plan_name: task.plan?.name ?? null }));
   };
+  const blob =
+    plan_name && tasks.some((task) => !task.task_id) && storedPlan(context, plan_name)?.context.version?.blob;
+  const source = blob ? readBlob<FrozenPlan>(context.repository.stateDir, blob).plan.tasks : [];
+  const planned = new Map(source.map((task) => [task.name, task]));
   return [
     ...(task_id ? now(task_id) : []),
-    ...tasks.flatMap((view) => (view.task_id && !view.damaged ? now(view.task_id) : { view, plan_name })),
+    ...tasks.flatMap((view) =>
+      view.task_id && !view.damaged ? now(view.task_id) : { view, plan_name, planned: planned.get(view.name) },
+    ),
     ...plans.flatMap(({ job_id }) => (job_id ? tasksOf(context, jobView(context, load(context, 'job', job_id))) : [])),
   ];
 }

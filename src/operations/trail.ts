@@ -1,4 +1,5 @@
 import { tellStep } from '../../machines/rules/story.js';
+import type { PlanTask } from '../plans/plan.js';
 import { readBlob, type Document } from '../store/documents.js';
 import type { FrozenTask } from '../store/frozen.js';
 import { clip } from '../system/text.js';
@@ -23,7 +24,7 @@ export function runOf(job: JobSummary): Run {
 export interface Traced {
   view: PlanTaskView;
   plan_name: string | null;
-  planned?: { title: string; description: string };
+  planned?: PlanTask;
 }
 
 function eventsOf({ history, snapshot }: Document<'task'>, task: string): Trail['events'] {
@@ -52,7 +53,19 @@ export function trailOf(context: Context, traced: Traced[], damaged: Damaged): P
     });
     const { title = name, description = '' } = ran ?? planned ?? {};
     const duration_ms = ran?.duration_ms ?? null;
-    return { ...view, duration_ms, plan_name, title: shown(context, title), spec: asked(context, description) };
+    const unjudged = { passed: null, passed_at_preflight: false, failures: [] };
+    const criteria =
+      task_id || !planned
+        ? view.criteria
+        : planned.criteria.map(({ id, text }) => ({ id, text: shown(context, text), ...unjudged }));
+    return {
+      ...view,
+      criteria,
+      duration_ms,
+      plan_name,
+      title: shown(context, title),
+      spec: asked(context, description),
+    };
   });
   return { tasks, events: events.sort((a, b) => (a.at < b.at ? -1 : Number(a.at > b.at))) };
 }

@@ -1,7 +1,7 @@
 import { getPlan } from '../../operations/plans.js';
 import { requiredArg, SignalboxCommand, type Answer } from '../cli/command.js';
-import { deliveryText, haltText } from '../print/outcome.js';
-import { planTasksText } from '../print/plan.js';
+import { haltText } from '../print/outcome.js';
+import { planDeliveryText, planTasksText } from '../print/plan.js';
 import { nextText, paragraphs } from '../print/words.js';
 
 export default class PlanStatus extends SignalboxCommand {
@@ -19,7 +19,7 @@ export default class PlanStatus extends SignalboxCommand {
         `${plan_name} ${status ?? 'has never run'}: ${title}`,
         planTasksText(tasks),
         haltText(halt),
-        ended && deliveryText(delivery),
+        ended && planDeliveryText(delivery, tasks),
         nextText(next),
       );
     return { view, text };

@@ -1,7 +1,7 @@
 import type { JobStatus } from '../../../machines/vocabulary.js';
 import type { JobSummary, JobView } from '../../operations/views/job.js';
 import { criteriaText, deliveryText, haltText, showsFailures } from './outcome.js';
-import { planTasksText } from './plan.js';
+import { planDeliveryText, planTasksText } from './plan.js';
 import { queuedPlansText } from './queue.js';
 import { costText, count, duration, lines, nextText, paragraphs, table } from './words.js';
 
@@ -13,6 +13,12 @@ const MARKS: Record<JobStatus, string> = {
   cancelled: '✗',
   unmerged: '!',
 };
+
+function whereaboutsOf({ delivery, tasks, plans }: JobView): string {
+  if (tasks) return planDeliveryText(delivery, tasks);
+  // A queue's list of plans says which of them landed.
+  return plans && !delivery.landed && !delivery.branch ? '' : deliveryText(delivery);
+}
 
 export function jobText(job: JobView): string {
   const facts = [
@@ -29,7 +35,7 @@ export function jobText(job: JobView): string {
     job.plans && (queuedPlansText(job.plans) || 'The queue is empty.'),
     job.exit_code !== null && criteriaText(job.criteria),
     !job.plans && haltText(job.halt, showsFailures(job.criteria)),
-    job.exit_code !== null && job.plans?.length !== 0 && deliveryText(job.delivery),
+    job.exit_code !== null && whereaboutsOf(job),
     nextText(job.next),
   );
 }

@@ -12,7 +12,9 @@ export function statusText({ status, state, blocked_by }: PlanTaskView, waiting 
 }
 
 export const criteriaTally = ({ criteria }: PlanTaskView): string =>
-  criteria.length > 0 ? `${criteria.filter(({ passed }) => passed).length}/${criteria.length}` : '-';
+  criteria.some(({ passed }) => passed !== null)
+    ? `${criteria.filter(({ passed }) => passed).length}/${criteria.length}`
+    : '-';
 
 export const progressText = (tasks: PlanTaskView[]): string => countsText(tally(tasks.map(({ status }) => status)));
 
@@ -33,6 +35,16 @@ export function preflightText(tasks: PlanTaskView[]): string {
   return early > 0
     ? `${early} of ${criteria.length} criteria passed at pre-flight, and prove nothing about this run.`
     : '';
+}
+
+/** A plan that has not landed whole may have landed in part. */
+export function planDeliveryText(delivery: PlanTaskView['delivery'], tasks: PlanTaskView[]): string {
+  const landed = tasks.filter((task) => task.delivery.landed).length;
+  if (delivery.landed || landed === 0) return deliveryText(delivery);
+  const part = `Landed on ${delivery.base}: ${landed} of ${tasks.length} tasks.`;
+  const restIsKept =
+    delivery.detail !== null || tasks.some((task) => task.status === 'completed' && !task.delivery.landed);
+  return lines(part, restIsKept && deliveryText(delivery));
 }
 
 export function planTasksText(tasks: PlanTaskView[]): string {

@@ -1,8 +1,8 @@
 import type { Move } from '../../operations/views/parts.js';
 import type { ReportView, SessionView, Trail, TrailTask } from '../../operations/views/report.js';
 import { block, bullets, code, grid, heading, inline } from './markdown.js';
-import { deliveryText, haltText } from './outcome.js';
-import { criteriaTally, preflightText, progressText, statusText, troubleText } from './plan.js';
+import { haltText } from './outcome.js';
+import { criteriaTally, planDeliveryText, preflightText, progressText, statusText, troubleText } from './plan.js';
 import { costText, count, duration, moreText, paragraphs, short } from './words.js';
 
 const when = (at: string | null): string => (at ? new Date(at).toLocaleString('sv') : '-');
@@ -17,7 +17,7 @@ function moveText({ who, why, command, tool }: Move): string {
 }
 
 function totals({ tasks, runs, cost }: Trail): string {
-  const spent = cost.calls > 0 ? `Cost: ${costText(cost)}, for ${count(cost.calls, 'call')}.` : 'No agent was called.';
+  const spent = cost.calls > 0 ? `Cost: ${costText(cost)}, for ${count(cost.calls, 'call')}.` : 'No cost was recorded.';
   return `${count(runs.length, 'run')}. Tasks: ${progressText(tasks) || 'none'}. ${spent}`;
 }
 
@@ -75,7 +75,7 @@ export function reportMarkdown(report: ReportView): string {
   return paragraphs(
     `# ${inline(title ?? plan_name)}`,
     `Plan ${code(plan_name)}: **${status ?? 'never run'}**. ${totals(report)}`,
-    status !== null && status !== 'running' && inline(deliveryText(delivery)),
+    status !== null && status !== 'running' && inline(planDeliveryText(delivery, report.tasks)),
     block(haltText(halt)),
     trailSections(report, ({ name }) => inline(name), others),
     heading('What every coder was told', block(intro)),

@@ -1,5 +1,7 @@
 import { nextPlan } from '../../../machines/rules/queue.js';
 import type { Setup } from '../../store/frozen.js';
+import { jobLogPath } from '../../store/paths.js';
+import { appendLog } from '../../system/log-file.js';
 import { startPlan } from '../handlers/plans.js';
 import type { Effect } from '../runtime.js';
 
@@ -14,6 +16,7 @@ export const admit: Effect<'queue'> = async ({ runtime, id, context }) => {
   const { plan: name, path } = entry;
   if (!engine.accepts(queue, { type: 'plan.started', plan: name, jobId: '' })) return null;
 
+  appendLog(jobLogPath(runtime.stateDir, jobId), [`Plan ${name}`]);
   const setup = engine.store.blob<Setup>(context.run.setup);
   const frozen = { name, path, plan: readValidPlan(path, setup.protocol, setup.root), setup };
   const parent = engine.context('job', jobId);
