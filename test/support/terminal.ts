@@ -3,7 +3,13 @@ import { shellQuote } from '../../src/system/text.js';
 import type { Sandbox } from './sandbox.js';
 
 /** Runs the CLI on a real pseudo-terminal, and types the next answer at each y/N question. */
-export function onTerminal(box: Sandbox, args: string[], answers: string[] = [], env = {}, onOutput?: (soFar: string) => void) {
+export function onTerminal(
+  box: Sandbox,
+  args: string[],
+  answers: string[] = [],
+  env = {},
+  onOutput?: (soFar: string) => void,
+) {
   const command = [process.execPath, box.cli, ...args].map(shellQuote).join(' ');
   const child = spawn('script', ['-qec', command, '/dev/null'], { cwd: box.repo, env: { ...box.env, ...env } });
   let output = '';
