@@ -68,6 +68,8 @@ export class Repository {
         return make.coded();
       case 'capture':
         return make.captured(done(start));
+      case 'learn':
+        return { type: 'learned' };
       case 'stop':
         return make.captured(work);
       default: {
