@@ -1,0 +1,30 @@
+import { basename } from 'node:path';
+import type { Git } from './git.js';
+
+const MOST_HOPS = 5;
+
+/** Where each file went between two commits: git's renames, and a file that left while one of its name came. */
+export async function movesBetween(git: Git, from: string, to: string): Promise<Map<string, string>> {
+  const fields = await git.list(['diff-tree', '-r', '-z', '--name-status', '-M30%', '--diff-filter=ADR', from, to]);
+  const moves = new Map<string, string>();
+  const deleted: string[] = [];
+  const added: string[] = [];
+  for (let at = 0; at < fields.length; ) {
+    const [status = '', path = ''] = [fields[at++], fields[at++]];
+    if (status.startsWith('R')) moves.set(path, fields[at++] ?? '');
+    else (status === 'D' ? deleted : added).push(path);
+  }
+  for (const path of deleted) {
+    const [only, other] = added.filter((each) => basename(each) === basename(path));
+    if (only && !other) moves.set(path, only);
+  }
+  return moves;
+}
+
+/** The name that a file has at a commit, after the moves in that commit's history. */
+export async function nameAt(git: Git, commit: string, path: string, hops = MOST_HOPS): Promise<string> {
+  const last = await git.run(['--literal-pathspecs', 'rev-list', '-1', '--parents', commit, '--', path]);
+  const [touched, parent] = last.split(' ');
+  const moved = hops > 0 && touched && parent && (await movesBetween(git, parent, touched)).get(path);
+  return moved ? nameAt(git, commit, moved, hops - 1) : path;
+}

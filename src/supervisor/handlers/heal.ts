@@ -1,0 +1,50 @@
+import { failedSearches } from '../../../machines/rules/stall.js';
+import type { Usage } from '../../../machines/vocabulary.js';
+import { parseHint } from '../../plans/hints.js';
+import type { FrozenTask } from '../../store/frozen.js';
+import { clip, plain } from '../../system/text.js';
+import type { Remedy, Search } from '../../work/heal.js';
+import { specOf } from '../../work/prompt.js';
+import { awaitErrand, onErrand } from '../errands.js';
+import type { Requests } from '../requests.js';
+import { faultOf } from '../runner.js';
+import type { Runtime } from '../runtime.js';
+import { existing, type Handler } from './handler.js';
+
+async function look(runtime: Runtime, { submitter, setup, taskId, criterion, hint }: Requests['heal'][0]): Promise<Remedy> {
+  const { engine } = runtime;
+  const task = existing(runtime, 'task', taskId).document.snapshot.context;
+  const { work, judgement, version } = task;
+  if (!work) return { none: 'The task changed nothing, so no hint could show it done.' };
+  const failed = failedSearches(task).some((each) => each.criterion === criterion && each.hint === hint);
+  if (!failed || judgement?.tree !== work.tree) return { none: "The task's latest work has not been judged." };
+
+  const misaimed = {
+    spec: specOf(engine.store.blob<FrozenTask>(version.blob)),
+    criterion: version.criteria.find(({ id }) => id === criterion)?.text ?? '',
+    hint: parseHint(hint) as Search,
+    work,
+  };
+  const { findRemedy } = await import('../../work/heal.js');
+  const usage: Usage[] = [];
+  try {
+    return await onErrand(runtime, { submitter, setup, usage }, async (scope) => {
+      const remedy = await findRemedy(scope, misaimed);
+      const clean = (text: string): string => scope.redactor()(plain(text));
+      if ('none' in remedy) return { none: clean(remedy.none) };
+      // What is written to the plan must be exactly what the person was shown.
+      if (clean(remedy.hint) !== remedy.hint) return { none: 'The proposal holds a secret or a control character.' };
+      return { ...remedy, evidence: clip(clean(remedy.evidence), 300) };
+    });
+  } finally {
+    for (const each of usage) engine.send('task', taskId, { type: 'spent', usage: each });
+  }
+}
+
+/** Looks for a better hint. It changes no plan and no status. */
+export const heal: Handler<'heal'> = async (runtime, body) => {
+  const remedy = await awaitErrand(body.submitter.idempotency.key, () =>
+    look(runtime, body).catch((error: unknown) => ({ none: faultOf(error).hint })),
+  );
+  return () => remedy;
+};
