@@ -12,7 +12,10 @@ export interface HintOutcome {
   output: string;
 }
 
-const LARGEST_FILE_MB = 16;
+export const LARGEST_FILE_MB = 16;
+
+/** A file as patterns see it: with no byte-order mark, and one kind of line ending. */
+export const searchable = (bytes: Uint8Array): string => new TextDecoder().decode(bytes).replaceAll('\r\n', '\n');
 
 /** Checks a hint against the files below `root`. */
 export async function checkFileHint(hint: FileHint, root: string): Promise<HintOutcome> {
@@ -27,7 +30,7 @@ export async function checkFileHint(hint: FileHint, root: string): Promise<HintO
     if (stats.size > LARGEST_FILE_MB * 2 ** 20) {
       return outcome(false, `is larger than ${LARGEST_FILE_MB} MB; search it with a shell hint`);
     }
-    const text = new TextDecoder().decode(await readFile(path)).replaceAll('\r\n', '\n');
+    const text = searchable(await readFile(path));
     const found = compilePattern(hint.pattern).test(text);
     return outcome(found === (hint.kind === 'grep'), `${found ? 'matches' : 'does not match'} ${hint.pattern}`);
   } catch (error) {

@@ -1,4 +1,3 @@
-import { createInterface } from 'node:readline';
 import { boolean } from '@oclif/core/flags';
 import { decide, listDecisions, reviewTask } from '../operations/authorize.js';
 import { getJob } from '../operations/jobs.js';
@@ -7,6 +6,7 @@ import { load } from '../operations/records.js';
 import { taskSummary } from '../operations/tasks.js';
 import { Refusal } from '../system/errors.js';
 import { optionalArg, SignalboxCommand, usageError, type Answer } from './cli/command.js';
+import { confirm, hasTerminal, isInsideJob } from './cli/confirm.js';
 import { backgroundFlag } from './cli/flags.js';
 import { startAndFollow } from './cli/follow.js';
 import { writeText } from './cli/output.js';
@@ -15,19 +15,9 @@ import { damagedText, lines, nextText, paragraphs } from './print/words.js';
 
 function requirePerson(task: string): void {
   const hint = `A person runs \`${commandLine('authorize', task)}\` in a terminal of their own.`;
-  if (process.env.SIGNALBOX_TASK_ID !== undefined || process.env.SIGNALBOX_CHILD !== undefined)
-    throw new Refusal('inside_job', 'Nothing that runs inside a job can authorize.', hint, { task });
-  if (!process.stdin.isTTY || !process.stderr.isTTY)
+  if (isInsideJob()) throw new Refusal('inside_job', 'Nothing that runs inside a job can authorize.', hint, { task });
+  if (!hasTerminal())
     throw new Refusal('terminal_required', 'Only a person at a terminal can authorize.', hint, { task });
-}
-
-/** The end of input counts as no. */
-async function confirm(question: string): Promise<boolean> {
-  process.stderr.write(`\n${question} [y/N] `);
-  const input = createInterface({ input: process.stdin, terminal: false });
-  const answer = await new Promise<string>((resolve) => input.once('line', resolve).once('close', () => resolve('')));
-  input.close();
-  return /^y(es)?$/i.test(answer.trim());
 }
 
 export default class Authorize extends SignalboxCommand {

@@ -26,7 +26,7 @@ export function inCheckoutOf(context: Context, { root }: Setup): Context {
   return existsSync(join(root, '.git')) ? { ...context, repository: { ...context.repository, root } } : context;
 }
 
-async function refreeze(
+export async function refreeze(
   context: Context,
   old: Setup,
   options: SetupOptions,
@@ -67,7 +67,7 @@ export async function retryTask(context: Context, id: string, asked: RetryReques
   return getJob(context, jobId);
 }
 
-function frozenPlan(context: Context, name: string): FrozenPlan {
+export function frozenPlan(context: Context, name: string): FrozenPlan {
   const version = storedPlan(context, name)?.context.version;
   if (version) return readBlob<FrozenPlan>(context.repository.stateDir, version.blob);
   throw new Refusal('plan_not_run', `The plan ${name} has never run.`, 'Run it first.', { plan: name });

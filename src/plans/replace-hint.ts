@@ -10,6 +10,9 @@ function hintsOf(source: string, taskName: string, criterionId: string): PlacedC
   return readCriteria(task?.criteria ?? [], []).criteria.find(({ id }) => id === criterionId)?.hints ?? [];
 }
 
+export const hasHint = (source: string, taskName: string, criterionId: string, hintSource: string): boolean =>
+  hintsOf(source, taskName, criterionId).some(({ hint }) => hint.source === hintSource);
+
 /** Swaps one hint of one criterion for another. No other byte of the file changes. */
 export function replaceHint(
   source: string,

@@ -6,6 +6,7 @@ import type { SignedDecision } from '../decisions/signing.js';
 import type { FrozenPlan, FrozenTask, Setup } from '../store/frozen.js';
 import type { FrozenEnv } from '../system/environment.js';
 import type { Env } from '../system/home.js';
+import type { Remedy } from '../work/heal.js';
 
 /** A plan of 10 MB, parsed and escaped, stays well below this. */
 export const MAX_REQUEST_MEGABYTES = 64;
@@ -63,6 +64,8 @@ export interface Requests {
     { capability: string | null; upcoming: boolean },
   ];
   hand_in: [{ capability: string; key: string; receipt: string }, { taskId: string; jobId: string; ignored: string[] }];
+  /** Null while the judge is at work: ask again. */
+  heal: [{ submitter: Caller; setup: Setup; taskId: string; criterion: string; hint: string }, Remedy | null];
   revoke: [{ taskId: string }, null];
   delete_lessons: [{ ids: string[] | 'all' }, null];
   record_account: [{ plan: string; account: Omit<Account, 'at'> }, null];

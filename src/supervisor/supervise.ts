@@ -6,8 +6,8 @@ import { sizeOf } from '../system/files.js';
 import { Slots } from '../system/slots.js';
 import { Pool } from '../work/pool.js';
 import { Engine } from './engine.js';
+import { clearErrands, hasErrands } from './errands.js';
 import { handle } from './handlers/index.js';
-import { clearValidations, isValidating } from './handlers/validate.js';
 import { Logins } from './logins.js';
 import type { Office } from './office.js';
 import { liveSupervisor, supervisorLog } from './presence.js';
@@ -52,7 +52,7 @@ export async function supervise(office: Office): Promise<void> {
   };
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, leave);
   recover(runtime, runner);
-  clearValidations(runtime);
+  clearErrands(runtime);
 
   let busyAt = performance.now();
   let chores = 0;
@@ -78,7 +78,7 @@ export async function supervise(office: Office): Promise<void> {
         .catch((error: unknown) => console.error(`signalbox: ${messageOf(error)}`))
         .finally(() => (expiring = false));
     }
-    if (!runner.isIdle || !engine.isSaved || chores > 0 || isValidating()) busyAt = performance.now();
+    if (!runner.isIdle || !engine.isSaved || chores > 0 || hasErrands()) busyAt = performance.now();
     else if (performance.now() - busyAt >= IDLE_MS) leave();
   }, 1000);
 }

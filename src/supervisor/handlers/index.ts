@@ -7,6 +7,7 @@ import { pruneOutside } from '../late-work.js';
 import type { Caller, RequestName } from '../requests.js';
 import type { Runtime } from '../runtime.js';
 import { existing, type Handler } from './handler.js';
+import { heal } from './heal.js';
 import { landPlan, recordAccount, runPlan } from './plans.js';
 import { addToQueue, createQueue, moveInQueue, removeFromQueue, runQueue } from './queues.js';
 import { abandon, authorize, landTask, propose, retry, runTask } from './tasks.js';
@@ -56,6 +57,7 @@ const handlers: { [Name in Exclude<RequestName, 'retire'>]: Handler<Name> } = {
   claim,
   hand_in: handIn,
   revoke,
+  heal,
   delete_lessons: deleteLessons,
   record_account: recordAccount,
   prune,
