@@ -3,7 +3,7 @@ import { build } from 'esbuild';
 
 export function buildWeb(outdir) {
   return build({
-    entryPoints: ['watch', 'panel'].map((page) => `src/web/browser/${page}.tsx`),
+    entryPoints: ['watch', 'panel', 'dashboard'].map((page) => `src/web/browser/${page}.tsx`),
     outdir,
     bundle: true,
     minify: true,

@@ -58,13 +58,24 @@ function drawBox(box: Box, frame: Frame, marks: Marks): string {
   return drawState(box.state, box.kind, frame, marks, name, ...details, ...rows);
 }
 
-function drawCurve({ points, tip }: Curve): string {
+/** The `d` of a path and the `points` of its arrowhead. */
+export interface CurveShapes {
+  line: string;
+  head: string | null;
+}
+
+export function curveShapes({ points, tip }: Curve): CurveShapes {
   const [first, ...rest] = points.map(pair);
-  const line = tag('path', { d: `M${first}C${rest.join(' ')}` });
+  const line = `M${first}C${rest.join(' ')}`;
   const base = points.at(-1);
-  if (!tip || !base) return line;
+  if (!tip || !base) return { line, head: null };
   const wing = (side: number): Point => ({ x: base.x + (tip.y - base.y) * side, y: base.y - (tip.x - base.x) * side });
-  return line + tag('polygon', { points: [tip, wing(0.45), wing(-0.45)].map(pair).join(' ') });
+  return { line, head: [tip, wing(0.45), wing(-0.45)].map(pair).join(' ') };
+}
+
+function drawCurve(curve: Curve): string {
+  const { line, head } = curveShapes(curve);
+  return tag('path', { d: line }) + (head ? tag('polygon', { points: head }) : '');
 }
 
 function drawArrow({ lines, transitions }: Arrow, curve: Curve, marks: Marks): string {

@@ -41,6 +41,7 @@ export const COMMANDS: Record<string, () => Promise<{ default: CommandClass }>> 
   'lessons delete': () => import('./lessons/delete.js'),
   meta: () => import('./meta.js'),
   runs: () => import('./runs.js'),
+  dashboard: () => import('./dashboard.js'),
   chart: () => import('./chart.js'),
   prune: () => import('./prune.js'),
   'audit verify': () => import('./audit/verify.js'),

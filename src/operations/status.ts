@@ -13,6 +13,14 @@ import type { StateLocationView, StatusView } from './views/repository.js';
 
 const UNSETTLED = ['halted.', 'unmerged.', 'done.kept', 'done.no_changes'];
 
+/** The jobs that are queued or running, oldest first. */
+export function openJobs(context: Context, damaged: Damaged): StatusView['active'] {
+  return listActive(context.repository.stateDir)
+    .filter(({ kind }) => kind === 'job')
+    .flatMap(({ id }) => orDamaged(damaged, id, () => jobSummary(context, load(context, 'job', id))))
+    .filter(({ exit_code }) => exit_code === null);
+}
+
 /** What runs, what waits for someone, and what ended lately. */
 export function getStatus(context: Context): StatusView {
   const { root, stateDir } = context.repository;
@@ -20,13 +28,10 @@ export function getStatus(context: Context): StatusView {
   const attention = listTasks(context, { states: UNSETTLED, limit: 10 });
   const latest = listJobs(context, { limit: 5 });
   const damaged: Damaged = [...attention.damaged, ...latest.damaged];
-  const active = listActive(stateDir)
-    .filter(({ kind }) => kind === 'job')
-    .flatMap(({ id }) => orDamaged(damaged, id, () => jobSummary(context, load(context, 'job', id))));
   return {
     root,
     supervisor: supervisor && { pid: supervisor.pid },
-    active: active.filter(({ exit_code }) => exit_code === null),
+    active: openJobs(context, damaged),
     attention: attention.tasks,
     more_attention: attention.next_cursor !== null,
     recent: latest.jobs.filter(({ exit_code }) => exit_code !== null),

@@ -50,7 +50,7 @@ export function listTasks(
 /** The task's whole change, or null when it has none. */
 export async function diffOf(
   context: Context,
-  { work }: TaskContext,
+  { work }: Pick<TaskContext, 'work'>,
   form: '--patch' | '--stat',
 ): Promise<string | null> {
   if (!work) return null;
@@ -66,19 +66,22 @@ export async function diffOf(
   );
 }
 
-const resultsOf = (judgement: TaskContext['judgement'] | undefined): ValidatorResult[] =>
+export const resultsOf = (judgement: TaskContext['judgement'] | undefined): ValidatorResult[] =>
   judgement ? [...judgement.gates, ...judgement.validators] : [];
+
+export function attemptResultIn(folder: string): AttemptResult {
+  const path = join(folder, 'result.json');
+  try {
+    return JSON.parse(readText(path) ?? '{}') as AttemptResult;
+  } catch {
+    return { ending: `unknown: ${path} is damaged` };
+  }
+}
 
 function attemptLog({ repository }: Context, { id, attempts }: TaskContext): TaskView['attempt_log'] {
   return Array.from({ length: attempts }, (_, index) => {
     const folder = attemptFolder(repository.stateDir, id, index + 1);
-    const path = join(folder, 'result.json');
-    let result: AttemptResult;
-    try {
-      result = JSON.parse(readText(path) ?? '{}') as AttemptResult;
-    } catch {
-      result = { ending: `unknown: ${path} is damaged` };
-    }
+    const result = attemptResultIn(folder);
     return {
       attempt: index + 1,
       folder,

@@ -33,6 +33,12 @@ export function isDiskFull(path: string): boolean {
   return disk !== null && disk.blocks > 0 && (process.getuid?.() === 0 ? disk.bfree : disk.bavail) === 0;
 }
 
+/** Changes whenever the file is written or replaced. */
+export function stampOf(path: string): string {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return stats ? `${stats.ino}.${stats.size}.${stats.mtimeMs}` : '';
+}
+
 export function withFile<T>(path: string, flags: string | number, use: (fd: number) => T): T {
   const fd = openSync(path, flags, 0o600);
   try {

@@ -1,7 +1,5 @@
 import type { ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Repository } from '../git/repository.js';
-import { wakeSupervisor } from '../supervisor/presence.js';
 import { digest } from '../system/digest.js';
 import { sendJson } from './respond.js';
 
@@ -22,6 +20,8 @@ export interface Source<View = unknown> {
   read: () => View | Promise<View>;
   /** For a view that is costly to read: something cheap that changes whenever it may have. */
   stamp?: () => string;
+  /** Called now and then while a page waits, to restart a supervisor that has died. */
+  wake?: () => void;
 }
 
 // A running job's duration changes by itself, and the page counts it up.
@@ -34,9 +34,8 @@ const versionOf = (view: unknown): string =>
  */
 export async function sendOnChange(
   response: ServerResponse,
-  { commonDir }: Repository,
   seen: string | null,
-  { read, stamp }: Source,
+  { read, stamp, wake }: Source,
   holdMs = HOLD_MS,
 ): Promise<void> {
   const until = Date.now() + Math.min(holdMs, HOLD_MS);
@@ -52,7 +51,7 @@ export async function sendOnChange(
       if (overdue || version !== seen) return sendJson(response, 200, { version, now: Date.now(), view });
     }
     if (Date.now() >= wakeAt) {
-      wakeSupervisor(commonDir);
+      wake?.();
       wakeAt = Date.now() + WAKE_MS;
     }
     await sleep(LOOK_MS);

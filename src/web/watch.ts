@@ -3,6 +3,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { join } from 'node:path';
 import type { Repository } from '../git/repository.js';
 import type { Context } from '../operations/context.js';
+import { wakeSupervisor } from '../supervisor/presence.js';
 import { Refusal } from '../system/errors.js';
 import { readText, replaceFile } from '../system/files.js';
 import { newToken, sameSecret } from './guard.js';
@@ -46,8 +47,8 @@ export function watchLinks({ repository, ttlSeconds }: { repository: Repository;
     // The page holds no data. It asks for the view, and shows the refusal if it gets one.
     if (!searchParams.has('seen')) return sendPage(response, refusal ? 403 : 200, await loadPage('watch'));
     if (refusal) return sendRefusal(response, 403, refusal);
-    const source = { read: () => watchView(context, jobId) };
-    await sendOnChange(response, repository, searchParams.get('seen'), source, leftMs);
+    const source = { read: () => watchView(context, jobId), wake: () => wakeSupervisor(repository.commonDir) };
+    await sendOnChange(response, searchParams.get('seen'), source, leftMs);
   }
 
   function handle(request: IncomingMessage, response: ServerResponse): boolean {

@@ -16,13 +16,13 @@ export interface WatchView extends Pick<
   recent_output: string;
 }
 
-export function watchView(context: Context, id: string): WatchView {
+export function watchView(context: Context, id: string, lines = LINES): WatchView {
   const job = jobSummary(context, load(context, 'job', id));
   const { job_id, kind, title, status, state, exit_code, created_at, ended_at, waiting_until, halt, delivery } = job;
   return {
     ...{ job_id, kind, title, status, state, exit_code, created_at, ended_at, waiting_until },
     halt: halt && { halt_type: halt.halt_type, reason: halt.reason },
     delivery: { landed: delivery.landed, outcome: delivery.outcome },
-    recent_output: getLogs(context, id, { tail: LINES }).text,
+    recent_output: getLogs(context, id, { tail: lines }).text,
   };
 }

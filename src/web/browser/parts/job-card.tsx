@@ -1,15 +1,18 @@
 import type { JSX } from 'preact';
 import type { WatchView } from '../../views/watch.js';
-import { spoken, Status } from './status.js';
+import { spoken, stateInWords, Status } from './status.js';
+import { Log } from './text.js';
 import { clock, Elapsed } from './time.js';
 
-/** Where a job stands, in a few words. */
-export function standingOf({ halt, delivery, state, waiting_until }: Omit<WatchView, 'recent_output'>): string {
+type Standing = Pick<WatchView, 'halt' | 'delivery' | 'state' | 'waiting_until'>;
+
+/** Where a job or a task stands, in a few words. */
+export function standingOf({ halt, delivery, state, waiting_until }: Standing): string {
   if (halt) return `${spoken(halt.halt_type)}: ${spoken(halt.reason)}`;
   if (waiting_until) return `usage limit, until ${clock(waiting_until)}`;
-  if (state) return spoken(state);
   if (delivery.landed) return 'on the base branch';
-  return delivery.outcome ? `${spoken(delivery.outcome)}, not on the base branch` : '';
+  if (delivery.outcome) return `${spoken(delivery.outcome)}, not on the base branch`;
+  return state ? stateInWords(state) : '';
 }
 
 /** One job, as the watch page, the MCP panel and the dashboard show it. */
@@ -26,9 +29,7 @@ export function JobCard({ job }: { job: WatchView }): JSX.Element {
           <span>{standingOf(job)}</span>
         </p>
       </header>
-      <pre class="text" tabIndex={0} aria-label="Latest output">
-        {job.recent_output || 'No output yet.'}
-      </pre>
+      <Log label="Latest output">{job.recent_output}</Log>
       <footer class="facts soft">
         <span>
           {job.ended_at ? 'Took' : 'Elapsed'} <Elapsed from={job.created_at} to={job.ended_at} />

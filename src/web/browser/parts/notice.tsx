@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import type { Damaged } from '../../../operations/views/parts.js';
 import type { Feed, Problem } from '../use-live.js';
 
 export function Trouble({ message, hint }: Omit<Problem, 'code'>): JSX.Element {
@@ -7,6 +8,16 @@ export function Trouble({ message, hint }: Omit<Problem, 'code'>): JSX.Element {
       <strong>{message}</strong>
       <p>{hint}</p>
     </div>
+  );
+}
+
+export function DamagedRecords({ records }: { records: Damaged }): JSX.Element {
+  return (
+    <>
+      {records.map(({ id, message, hint }) => (
+        <Trouble key={id} message={message} hint={hint} />
+      ))}
+    </>
   );
 }
 

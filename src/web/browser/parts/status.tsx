@@ -31,6 +31,9 @@ export const spoken = (name: string): string =>
     .replaceAll('.', ': ')
     .replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
 
+/** A state without its group, as words. */
+export const stateInWords = (state: string): string => spoken(state.split('.').at(-1) ?? state);
+
 export function Icon({ tone }: { tone: Tone }): JSX.Element {
   return (
     <svg class={`icon ${tone}`} viewBox="0 0 16 16" aria-hidden="true">

@@ -1,0 +1,43 @@
+import type { JSX } from 'preact';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import type { Move } from '../../../operations/views/parts.js';
+
+const SAID_MS = 1500;
+
+export function Command({ children }: { children: string }): JSX.Element {
+  const [said, say] = useState('');
+  const code = useRef<HTMLElement>(null);
+  useEffect(() => {
+    const timer = said ? setTimeout(() => say(''), SAID_MS) : undefined;
+    return () => clearTimeout(timer);
+  }, [said]);
+  const select = (): void => {
+    if (code.current) getSelection()?.selectAllChildren(code.current);
+    say('Selected');
+  };
+  const copy = (): void => void navigator.clipboard.writeText(children).then(() => say('Copied'), select);
+  return (
+    <div class="command">
+      <code ref={code}>{children}</code>
+      <button onClick={copy} aria-label={said || `Copy: ${children}`} aria-live="polite">
+        {said || 'Copy'}
+      </button>
+    </div>
+  );
+}
+
+/** Moves that only an MCP tool can make are left out. */
+export const forPeople = (moves: Move[]): Move[] => moves.filter(({ command, tool }) => command ?? !tool);
+
+export function Moves({ moves }: { moves: Move[] }): JSX.Element {
+  return (
+    <ul class="moves">
+      {forPeople(moves).map(({ command, who, why }) => (
+        <li key={command ?? why}>
+          <p class={command ? 'soft' : ''}>{command ? why : `The ${who} must move: ${why}`}</p>
+          {command && <Command>{command}</Command>}
+        </li>
+      ))}
+    </ul>
+  );
+}

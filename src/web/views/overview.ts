@@ -1,0 +1,70 @@
+import { nodeStatus } from '../../../machines/rules/schedule.js';
+import { JOB_STATUSES } from '../../../machines/vocabulary.js';
+import type { Context } from '../../operations/context.js';
+import { jobSummary } from '../../operations/jobs.js';
+import { tally } from '../../operations/amounts.js';
+import { load, orDamaged, page } from '../../operations/records.js';
+import { costOfUsage } from '../../operations/shown.js';
+import { openJobs } from '../../operations/status.js';
+import { listTasks } from '../../operations/tasks.js';
+import type { JobSummary } from '../../operations/views/job.js';
+import type { Cost, Damaged } from '../../operations/views/parts.js';
+import type { TaskSummary } from '../../operations/views/task.js';
+import { Catalogue } from '../../store/catalogue.js';
+
+const MOST = { stopped: 8, kept: 5, recent: 10, costed: 100 };
+const STOPPED = ['halted.', 'unmerged.', 'done.no_changes'];
+const ENDED = JOB_STATUSES.filter((status) => status !== 'queued' && status !== 'running');
+
+export interface Overview {
+  /** Apart from the kept, so that no number of those can push a halt out of sight. */
+  stopped: TaskSummary[];
+  kept: TaskSummary[];
+  /** The plans whose integration branches hold kept tasks. */
+  kept_plans: JobSummary[];
+  more_waiting: boolean;
+  open: (JobSummary & { counts: Record<string, number> | null })[];
+  recent: JobSummary[];
+  /** Of the newest runs of tasks. */
+  spending: { runs: number; statuses: Record<string, number>; cost: Cost };
+  damaged: Damaged;
+}
+
+function spendingOf(context: Context, jobs: Catalogue): Overview['spending'] {
+  const read = (id: string) => load(context, 'job', id).snapshot;
+  const newest = page(jobs.newest(), read, MOST.costed).items.filter(({ context }) => context.kind === 'task');
+  return {
+    runs: newest.length,
+    statuses: tally(newest.map(({ value }) => value as string)),
+    cost: costOfUsage(newest.flatMap(({ context }) => context.usage)),
+  };
+}
+
+/** Each list is cut to a fixed length, so that history does not slow it. */
+export function overview(context: Context): Overview {
+  const jobs = new Catalogue(context.repository.stateDir, 'job');
+  const summaryOf = (id: string): JobSummary => jobSummary(context, load(context, 'job', id));
+  const stopped = listTasks(context, { states: STOPPED, limit: MOST.stopped });
+  const kept = listTasks(context, { states: ['done.kept'], limit: MOST.kept });
+  const recent = page(jobs.newest({ states: ENDED }), summaryOf, MOST.recent);
+  const damaged = [...stopped.damaged, ...kept.damaged, ...recent.damaged];
+
+  const planOf = (name: string) => load(context, 'plan', name).snapshot.context;
+  const keptPlans = [...new Set(kept.tasks.flatMap(({ plan_name }) => plan_name ?? []))]
+    .flatMap((name) => orDamaged(damaged, name, () => summaryOf(planOf(name).jobs.at(-1) ?? '')))
+    .filter(({ exit_code }) => exit_code !== null);
+  const keptAlone = kept.tasks.filter(({ plan_name }) => plan_name === null);
+  return {
+    stopped: stopped.tasks,
+    kept: keptAlone,
+    kept_plans: keptPlans,
+    more_waiting: stopped.next_cursor !== null || kept.next_cursor !== null,
+    open: openJobs(context, damaged).map((job) => ({
+      ...job,
+      counts: job.plan_name ? tally(planOf(job.plan_name).nodes.map(nodeStatus)) : null,
+    })),
+    recent: recent.items,
+    spending: spendingOf(context, jobs),
+    damaged,
+  };
+}

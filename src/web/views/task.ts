@@ -1,0 +1,19 @@
+import { machines } from '../../../machines/step.js';
+import { graphOf, traceOf, type Route, type Visit } from '../../charts/index.js';
+import type { Context } from '../../operations/context.js';
+import { getTask } from '../../operations/tasks.js';
+import type { TaskView } from '../../operations/views/task.js';
+
+export type Step = Visit & Route;
+
+export interface TaskPage extends Omit<TaskView, 'history'> {
+  steps: Step[];
+}
+
+const graph = graphOf(machines.task);
+
+export async function taskPage(context: Context, id: string): Promise<TaskPage> {
+  const { history, ...task } = await getTask(context, id);
+  const visits = history.map((visit) => ({ ...visit, at: Date.parse(visit.at) }));
+  return { ...task, steps: traceOf(graph, visits) };
+}

@@ -1,0 +1,35 @@
+import { isWithin } from '../../charts/graph.js';
+import type { Transition } from '../../store/documents.js';
+
+const PHASES = {
+  preparing: ['preparing', 'preflight', 'judgingSpec'],
+  coding: ['coding', 'capturing'],
+  judging: ['judging', 'diagnosing'],
+  landing: ['delivering'],
+  waiting: ['waiting'],
+};
+
+export type Phase = keyof typeof PHASES;
+
+export interface Span {
+  phase: Phase;
+  from: number;
+  /** Null while it lasts. */
+  to: number | null;
+}
+
+const phaseOf = (state: string): Phase | undefined =>
+  (Object.keys(PHASES) as Phase[]).find((phase) => PHASES[phase].some((group) => isWithin(state, group)));
+
+/** The times in which a task was at work. */
+export function spansOf(history: Transition[]): Span[] {
+  const spans: Span[] = [];
+  history.forEach(({ state, at }, index) => {
+    const phase = phaseOf(state);
+    const to = history[index + 1]?.at ?? null;
+    const last = spans.at(-1);
+    if (last && last.phase === phase && last.to === at) last.to = to;
+    else if (phase) spans.push({ phase, from: at, to });
+  });
+  return spans;
+}
