@@ -97,14 +97,16 @@ export function nameOf({ type, params }: Named): string {
 }
 
 export interface StateFacts extends Pick<ChartState, 'id' | 'description' | 'effect'> {
-  /** Its own and its groups'. Those that the whole machine takes are left out. */
+  /** Its own, its groups' and the whole machine's. */
   events: string[];
 }
 
 /** What a reader wants to know of each state. */
 export function statesOf({ root, transitions }: Graph): StateFacts[] {
   return descendants(root).map(({ id, description, effect, transient }) => {
-    const moves = transient ? [] : transitions.filter(({ source }) => source !== '' && isWithin(id, source));
+    const moves = transient
+      ? []
+      : transitions.filter(({ source }) => isWithin(id, source)).sort((a, b) => b.source.length - a.source.length);
     return { id, description, effect, events: [...new Set(moves.flatMap(({ event }) => event ?? []))] };
   });
 }

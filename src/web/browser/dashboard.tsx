@@ -28,7 +28,7 @@ function Page({ section, name }: { section: string; name: string | undefined }):
 }
 
 function Dashboard(): JSX.Element {
-  const site = useView<SiteView>('site', {}, true);
+  const site = useView<SiteView>('site', {}, () => true);
   const [asked = '', name] = useAddress();
   const hasRepository = Boolean(site.view?.repository);
   const section = hasRepository ? asked : 'machines';

@@ -3,9 +3,13 @@ import { useLive, type Feed } from './use-live.js';
 
 const token = new URLSearchParams(location.search).get('token') ?? '';
 
-/** One of the server's views, kept current. With `once`, the page stops asking when it has the view. */
-export function useView<View>(name: string, parameters: Record<string, string> = {}, once = false): Feed<View> {
-  return useLive<View>(`/api/${name}?${new URLSearchParams(parameters)}`, { token, isFinal: () => once });
+/** One of the server's views, kept current. The page stops asking when it has one that `isFinal`. */
+export function useView<View>(
+  name: string,
+  parameters: Record<string, string> = {},
+  isFinal?: (view: View) => boolean,
+): Feed<View> {
+  return useLive<View>(`/api/${name}?${new URLSearchParams(parameters)}`, { token, isFinal });
 }
 
 /** The address of a page. It is all in the fragment, so that the token stays. */

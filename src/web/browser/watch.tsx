@@ -1,13 +1,13 @@
 import { render, type JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
 import type { WatchView } from '../views/watch.js';
-import { JobCard } from './parts/job-card.js';
+import { hasEnded, JobCard } from './parts/job-card.js';
 import { FeedNotice } from './parts/notice.js';
 import './styles/base.css';
 import { useLive } from './use-live.js';
 
 function WatchPage(): JSX.Element {
-  const feed = useLive<WatchView>(location.pathname, { isFinal: ({ exit_code }) => exit_code !== null });
+  const feed = useLive<WatchView>(location.pathname, { isFinal: hasEnded });
   const { view } = feed;
   useEffect(() => void (document.title = view ? `${view.status}: ${view.title}` : 'Signalbox'), [view]);
   return (

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { CriterionResult, ValidatorResult } from '../../../machines/vocabulary.js';
+import type { ValidatorResult } from '../../../machines/vocabulary.js';
 import type { Context } from '../../operations/context.js';
 import { resolveId } from '../../operations/records.js';
 import { allShown, shown } from '../../operations/shown.js';
@@ -15,7 +15,7 @@ import type { Source } from '../live.js';
 const MOST_CHARACTERS = 200_000;
 
 export interface AttemptParts {
-  verdicts: { criteria: CriterionResult[]; results: ValidatorResult[] };
+  verdicts: { results: ValidatorResult[] };
   prompt: { text: string };
   output: { stdout: string; stderr: string };
   diff: { text: string };
@@ -36,10 +36,7 @@ export function attemptSource(context: Context, id: string, attempt: string, par
     return { read: () => read(...paths), stamp: () => paths.map(stampOf).join() };
   };
   const sources: { [Part in keyof AttemptParts]: Source<AttemptParts[Part]> } = {
-    verdicts: from(['result.json'], () => {
-      const { judgement } = attemptResultIn(folder);
-      return allShown(context, { criteria: judgement?.criteria ?? [], results: resultsOf(judgement) });
-    }),
+    verdicts: from(['result.json'], () => allShown(context, { results: resultsOf(attemptResultIn(folder).judgement) })),
     prompt: from(['prompt.md'], (path) => ({ text: clip(shown(context, readText(path) ?? ''), MOST_CHARACTERS) })),
     output: from(['stdout.log', 'stderr.log'], (stdout, stderr) => ({
       stdout: endOf(context, stdout),

@@ -1,14 +1,18 @@
+import type { PlanContext } from '../../../machines/plan-types.js';
 import { nodeStatus } from '../../../machines/rules/schedule.js';
+import type { Snapshot } from '../../../machines/step.js';
 import { JOB_STATUSES } from '../../../machines/vocabulary.js';
 import type { Context } from '../../operations/context.js';
 import { jobSummary } from '../../operations/jobs.js';
 import { tally } from '../../operations/amounts.js';
+import { listQueues } from '../../operations/queues.js';
 import { load, orDamaged, page } from '../../operations/records.js';
 import { costOfUsage } from '../../operations/shown.js';
 import { openJobs } from '../../operations/status.js';
 import { listTasks } from '../../operations/tasks.js';
 import type { JobSummary } from '../../operations/views/job.js';
 import type { Cost, Damaged } from '../../operations/views/parts.js';
+import type { QueueView } from '../../operations/views/queue.js';
 import type { TaskSummary } from '../../operations/views/task.js';
 import { Catalogue } from '../../store/catalogue.js';
 
@@ -24,6 +28,8 @@ export interface Overview {
   kept_plans: JobSummary[];
   more_waiting: boolean;
   open: (JobSummary & { counts: Record<string, number> | null })[];
+  /** Those that hold a plan. */
+  queues: QueueView[];
   recent: JobSummary[];
   /** Of the newest runs of tasks. */
   spending: { runs: number; statuses: Record<string, number>; cost: Cost };
@@ -31,13 +37,24 @@ export interface Overview {
 }
 
 function spendingOf(context: Context, jobs: Catalogue): Overview['spending'] {
-  const read = (id: string) => load(context, 'job', id).snapshot;
+  const read = (id: string): Snapshot<'job'> => load(context, 'job', id).snapshot;
   const newest = page(jobs.newest(), read, MOST.costed).items.filter(({ context }) => context.kind === 'task');
   return {
     runs: newest.length,
     statuses: tally(newest.map(({ value }) => value as string)),
     cost: costOfUsage(newest.flatMap(({ context }) => context.usage)),
   };
+}
+
+/** Jobs are listed by their start, so a plan that has only just ended is found through its tasks. */
+function withEndedParents(jobs: JobSummary[], read: (id: string) => JobSummary[]): JobSummary[] {
+  const all = new Map(jobs.map((job) => [job.job_id, job]));
+  for (const { parent_job_id: id } of all.values())
+    if (id && !all.has(id)) for (const parent of read(id)) all.set(id, parent);
+  return [...all.values()]
+    .filter(({ ended_at }) => ended_at !== null)
+    .sort((a, b) => (b.ended_at ?? '').localeCompare(a.ended_at ?? '') || a.job_id.localeCompare(b.job_id))
+    .slice(0, MOST.recent);
 }
 
 /** Each list is cut to a fixed length, so that history does not slow it. */
@@ -47,9 +64,10 @@ export function overview(context: Context): Overview {
   const stopped = listTasks(context, { states: STOPPED, limit: MOST.stopped });
   const kept = listTasks(context, { states: ['done.kept'], limit: MOST.kept });
   const recent = page(jobs.newest({ states: ENDED }), summaryOf, MOST.recent);
-  const damaged = [...stopped.damaged, ...kept.damaged, ...recent.damaged];
+  const queues = listQueues(context);
+  const damaged = [stopped, kept, recent, queues].flatMap((list) => list.damaged);
 
-  const planOf = (name: string) => load(context, 'plan', name).snapshot.context;
+  const planOf = (name: string): PlanContext => load(context, 'plan', name).snapshot.context;
   const keptPlans = [...new Set(kept.tasks.flatMap(({ plan_name }) => plan_name ?? []))]
     .flatMap((name) => orDamaged(damaged, name, () => summaryOf(planOf(name).jobs.at(-1) ?? '')))
     .filter(({ exit_code }) => exit_code !== null);
@@ -63,7 +81,8 @@ export function overview(context: Context): Overview {
       ...job,
       counts: job.plan_name ? tally(planOf(job.plan_name).nodes.map(nodeStatus)) : null,
     })),
-    recent: recent.items,
+    queues: queues.queues.filter(({ plans }) => plans.length > 0),
+    recent: withEndedParents(recent.items, (id) => orDamaged(damaged, id, () => summaryOf(id))),
     spending: spendingOf(context, jobs),
     damaged,
   };

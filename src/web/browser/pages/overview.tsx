@@ -1,11 +1,13 @@
 import type { JSX } from 'preact';
 import { costText, count } from '../../../operations/amounts.js';
 import type { Move } from '../../../operations/views/parts.js';
+import type { TaskSummary } from '../../../operations/views/task.js';
 import type { Overview } from '../../views/overview.js';
 import { Card } from '../parts/card.js';
 import { Command, forPeople, Moves } from '../parts/moves.js';
 import { DamagedRecords, FeedNotice } from '../parts/notice.js';
 import { Progress } from '../parts/progress.js';
+import { Queue } from '../parts/queue.js';
 import { JobRow, TaskRow } from '../parts/rows.js';
 import { to, useTitle, useView } from '../site.js';
 
@@ -15,6 +17,11 @@ const MOST_RUNNING = 30;
 function firstMoves(next: Move[]): Move[] {
   const moves = forPeople(next);
   return moves.slice(0, moves.findIndex(({ command }) => command) + 1 || undefined);
+}
+
+function causeOf({ halt, delivery }: TaskSummary): string | null {
+  const verdict = halt?.validator_results.find(({ severity }) => severity !== 'pass');
+  return verdict ? `${verdict.validator_id}: ${verdict.justification}` : (halt?.hint ?? delivery.detail);
 }
 
 const waitingIn = ({ stopped, kept, kept_plans }: Overview): number => stopped.length + kept.length + kept_plans.length;
@@ -27,7 +34,7 @@ function NeedsYou(view: Overview): JSX.Element {
       <ul class="entries">
         {[...stopped, ...kept].map((task) => (
           <TaskRow key={task.task_id} task={task}>
-            {(task.halt ?? task.delivery.detail) && <p class="brief">{task.halt?.hint ?? task.delivery.detail}</p>}
+            <p class="brief">{causeOf(task)}</p>
             <Moves moves={firstMoves(task.next)} />
           </TaskRow>
         ))}
@@ -64,10 +71,14 @@ function Spending({ runs, statuses, cost }: Overview['spending']): JSX.Element {
   const unpriced = cost.unpriced_calls > 0 && `${cost.unpriced_calls} of unknown cost`;
   return (
     <Card title="Cost" aside={<span class="soft">last {count(runs, 'task run')}</span>}>
-      <p>
-        <span class="figure">{cost.calls > 0 ? costText({ ...cost, unpriced_calls: 0 }) : 'Nothing yet'}</span>{' '}
-        <span class="soft">{[count(cost.calls, 'call'), unpriced].filter(Boolean).join(', ')}</span>
-      </p>
+      {cost.calls === 0 ? (
+        <p class="soft">No model has reported a call.</p>
+      ) : (
+        <p>
+          <span class="figure">{costText({ ...cost, unpriced_calls: 0 })}</span>
+          <span class="soft">{[count(cost.calls, 'call'), unpriced].filter(Boolean).join(', ')}</span>
+        </p>
+      )}
       <Progress counts={statuses} />
     </Card>
   );
@@ -95,7 +106,7 @@ export function OverviewPage(): JSX.Element {
   const feed = useView<Overview>('overview');
   const { view } = feed;
   useTitle(view && waitingIn(view) > 0 ? `(${waitingIn(view)}) Overview` : 'Overview');
-  const isEmpty = view?.open.length === 0 && view.recent.length === 0;
+  const isEmpty = view?.open.length === 0 && view.recent.length === 0 && view.queues.length === 0;
   return (
     <>
       <h1 class="unseen">Overview</h1>
@@ -107,6 +118,9 @@ export function OverviewPage(): JSX.Element {
           <div class="stack">
             <NeedsYou {...view} />
             <Running {...view} />
+            {view.queues.map((queue) => (
+              <Queue key={queue.queue_name} {...queue} />
+            ))}
           </div>
           <div class="stack">
             <Card title="Recent outcomes">

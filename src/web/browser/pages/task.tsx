@@ -74,7 +74,7 @@ export function TaskPage({ id }: { id: string }): JSX.Element {
             <Text label="Spec">
               {[task.spec.trimEnd(), ...task.guidance.map((words) => `Guidance: ${words}`)].join('\n\n')}
             </Text>
-            <Criteria criteria={task.criteria.map((criterion) => ({ ...criterion, failures: [] }))} />
+            <Criteria criteria={task.criteria} />
             {task.notes.map((note) => (
               <p key={note} class="soft">
                 {note}

@@ -7,7 +7,7 @@ import { Card, Choice } from './card.js';
 import { FeedNotice } from './notice.js';
 import { spoken } from './status.js';
 import { Diff, Log, Text } from './text.js';
-import { Criteria, Verdicts } from './verdicts.js';
+import { Verdicts } from './verdicts.js';
 
 type Part = keyof AttemptParts;
 
@@ -20,22 +20,9 @@ const PARTS: [Part, string][] = [
 
 const none = (words: string): JSX.Element => <p class="soft">{words}</p>;
 
-const SHOW: { [Each in Part]: (view: AttemptParts[Each], task: TaskPage) => JSX.Element } = {
-  verdicts: ({ criteria, results }, task) => {
-    if (criteria.length + results.length === 0) return none('This attempt has not been judged.');
-    const worded = criteria.map((result) => ({
-      text: result.id,
-      passed_at_preflight: false,
-      ...task.criteria.find(({ id }) => id === result.id),
-      ...result,
-    }));
-    return (
-      <>
-        <Criteria criteria={worded} />
-        <Verdicts results={results.filter(({ validator_id }) => !criteria.some(({ id }) => id === validator_id))} />
-      </>
-    );
-  },
+const SHOW: { [Each in Part]: (view: AttemptParts[Each]) => JSX.Element } = {
+  verdicts: ({ results }) =>
+    results.length > 0 ? <Verdicts results={results} /> : none('This attempt has not been judged.'),
   diff: ({ text }) => (text ? <Diff>{text}</Diff> : none('No change has been captured.')),
   prompt: ({ text }) => (text ? <Text label="Prompt">{text}</Text> : none('No prompt has been sent.')),
   output: ({ stdout, stderr }) => (
@@ -57,7 +44,7 @@ function AttemptPart<Each extends Part>({
   part: Each;
 }): JSX.Element {
   const feed = useView<AttemptParts[Each]>('attempt', { id: task.task_id, attempt: String(attempt), part });
-  return feed.view ? SHOW[part](feed.view, task) : <FeedNotice {...feed} offline={false} />;
+  return feed.view ? SHOW[part](feed.view) : <FeedNotice {...feed} offline={false} />;
 }
 
 export function Attempts({ task }: { task: TaskPage }): JSX.Element {

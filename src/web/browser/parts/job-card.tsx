@@ -4,6 +4,8 @@ import { spoken, stateInWords, Status } from './status.js';
 import { Log } from './text.js';
 import { clock, Elapsed } from './time.js';
 
+export const hasEnded = ({ exit_code }: WatchView): boolean => exit_code !== null;
+
 type Standing = Pick<WatchView, 'halt' | 'delivery' | 'state' | 'waiting_until'>;
 
 /** Where a job or a task stands, in a few words. */
@@ -34,7 +36,7 @@ export function JobCard({ job }: { job: WatchView }): JSX.Element {
         <span>
           {job.ended_at ? 'Took' : 'Elapsed'} <Elapsed from={job.created_at} to={job.ended_at} />
         </span>
-        {job.exit_code !== null && <span>This status is final.</span>}
+        {hasEnded(job) && <span>This status is final.</span>}
       </footer>
     </article>
   );

@@ -18,7 +18,10 @@ function Tile({
   task,
   look = '',
   ...rest
-}: { task: PlanRow; look?: string } & JSX.AnchorHTMLAttributes<HTMLAnchorElement>): JSX.Element {
+}: { task: PlanRow; look?: string } & Pick<
+  JSX.IntrinsicElements['a'],
+  'style' | 'onPointerEnter' | 'onFocus'
+>): JSX.Element {
   const words = `${task.name}: ${doingOf(task)}`;
   return (
     <a

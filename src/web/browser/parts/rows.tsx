@@ -35,8 +35,7 @@ export function Spent({ cost }: { cost: Cost }): JSX.Element | null {
   return cost.known_usd === null ? null : <span>{costText(cost)}</span>;
 }
 
-/** The most that a job's page can be: its task's or its plan's. */
-export function addressOf({ job_id, task_id, plan_name }: JobSummary): string {
+function addressOf({ job_id, task_id, plan_name }: JobSummary): string {
   if (task_id) return to('tasks', task_id);
   return plan_name ? to('plans', plan_name) : to('jobs', job_id);
 }

@@ -11,7 +11,7 @@ import { clock } from './time.js';
 
 /** The task's chart, and a slider over its transitions. At the last one, it follows the task. */
 export function TaskPath({ steps }: { steps: Step[] }): JSX.Element {
-  const feed = useView<MachineView>('machine', { name: 'task' }, true);
+  const feed = useView<MachineView>('machine', { name: 'task' }, () => true);
   const [chosen, choose] = useState<number | null>(null);
   const last = steps.length - 1;
   const index = Math.min(chosen ?? last, last);

@@ -8,17 +8,12 @@ const wordFor = (passed: boolean | null): string => (passed === null ? 'undecide
 export function Criteria({ criteria }: Pick<TaskView, 'criteria'>): JSX.Element {
   return (
     <ul class="entries verdicts">
-      {criteria.map(({ id, text, passed, passed_at_preflight, failures }) => (
+      {criteria.map(({ id, text, passed, passed_at_preflight }) => (
         <li key={id} class="entry">
           <Status of={wordFor(passed)} />
           <div>
             <p>{text}</p>
             {passed_at_preflight && <p class="soft">It held before any work, so it proves nothing about this run.</p>}
-            {failures.map(({ hint, output }) => (
-              <Text key={hint} label="The check that failed">
-                {`${hint}\n${output}`.trimEnd()}
-              </Text>
-            ))}
           </div>
         </li>
       ))}
@@ -27,9 +22,10 @@ export function Criteria({ criteria }: Pick<TaskView, 'criteria'>): JSX.Element 
 }
 
 export function Verdicts({ results }: { results: TaskView['validator_results'] }): JSX.Element {
+  const worstFirst = results.toSorted((a, b) => Number(a.severity === 'pass') - Number(b.severity === 'pass'));
   return (
     <ul class="entries verdicts">
-      {results.map(({ validator_id, severity, justification }, index) => (
+      {worstFirst.map(({ validator_id, severity, justification }, index) => (
         <li key={index} class="entry">
           <Status of={severity} label={severity === 'error' ? 'no verdict' : severity} />
           <div>
