@@ -95,18 +95,3 @@ export function nameOf({ type, params }: Named): string {
   if (params === undefined) return type;
   return `${type}(${typeof params === 'string' ? params : JSON.stringify(params)})`;
 }
-
-export interface StateFacts extends Pick<ChartState, 'id' | 'description' | 'effect'> {
-  /** Its own, its groups' and the whole machine's. */
-  events: string[];
-}
-
-/** What a reader wants to know of each state. */
-export function statesOf({ root, transitions }: Graph): StateFacts[] {
-  return descendants(root).map(({ id, description, effect, transient }) => {
-    const moves = transient
-      ? []
-      : transitions.filter(({ source }) => isWithin(id, source)).sort((a, b) => b.source.length - a.source.length);
-    return { id, description, effect, events: [...new Set(moves.flatMap(({ event }) => event ?? []))] };
-  });
-}

@@ -17,27 +17,27 @@ export interface MachineView {
 
 type Machines = Record<string, AnyStateMachine>;
 
-async function machineView(machines: Machines, name: string, full: boolean): Promise<MachineView> {
+async function machineView(machines: Machines, name: string): Promise<MachineView> {
   const names = Object.keys(machines);
   const machine = names.includes(name) && machines[name];
   if (!machine) throw new Refusal('not_found', 'There is no such machine.', `There are: ${names.join(', ')}.`);
   const graph = graphOf(machine);
-  return { names, description: graph.root.description, states: statesOf(graph), svg: await toSvg(graph, { full }) };
+  return { names, description: graph.root.description, states: statesOf(graph), svg: await toSvg(graph) };
 }
 
 /** The views that need no repository. A chart is drawn again only when `current` gives other machines. */
 export function machineRoutes(repository: string | null, current: () => Machines): Routes {
   let drawn: { machines: Machines | null; views: Map<string, MachineView> } = { machines: null, views: new Map() };
-  async function read(name: string, full: boolean): Promise<MachineView> {
+  async function read(name: string): Promise<MachineView> {
     const machines = current();
     if (drawn.machines !== machines) drawn = { machines, views: new Map() };
     const { views } = drawn;
-    const view = views.get(`${full} ${name}`) ?? (await machineView(machines, name, full));
-    views.set(`${full} ${name}`, view);
+    const view = views.get(name) ?? (await machineView(machines, name));
+    views.set(name, view);
     return view;
   }
   return {
     site: () => ({ read: (): SiteView => ({ repository }) }),
-    machine: (asked) => ({ read: () => read(asked('name'), asked('full') !== '') }),
+    machine: (asked) => ({ read: () => read(asked('name')) }),
   };
 }

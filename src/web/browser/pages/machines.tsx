@@ -1,64 +1,79 @@
 import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
+import type { StateFacts } from '../../../charts/states.js';
 import type { MachineView } from '../../machine-routes.js';
 import { Card, Choice } from '../parts/card.js';
 import { Chart } from '../parts/chart.js';
 import { FeedNotice } from '../parts/notice.js';
 import { to, useTitle, useView } from '../site.js';
 
-const DETAIL: [string, string][] = [
-  ['', 'At a glance'],
-  ['yes', 'Every transition'],
-];
+const reveal = (element: HTMLElement | null): void => element?.scrollIntoView({ block: 'nearest' });
+
+function State({ state, open, toggle }: { state: StateFacts; open: boolean; toggle: () => void }): JSX.Element {
+  return (
+    <li>
+      <button aria-expanded={open} onClick={toggle}>
+        <code>{state.id}</code>
+        <span>{state.description}</span>
+      </button>
+      {open && (
+        <ul class="transitions" aria-label={`Transitions of ${state.id}`} ref={reveal}>
+          {state.moves.map(({ id, words, target }) => (
+            <li key={id}>
+              <code>
+                {words || 'otherwise'} {target && <strong>→ {target}</strong>}
+              </code>
+            </li>
+          ))}
+        </ul>
+      )}
+    </li>
+  );
+}
+
+function Machine({ description, states, svg }: MachineView): JSX.Element {
+  const [chosen, choose] = useState<string>();
+  const toggle = (id: string): void => choose(id === chosen ? undefined : id);
+  const transitions = states.find(({ id }) => id === chosen)?.moves.map(({ id }) => id) ?? [];
+  return (
+    <div class="columns with-chart">
+      <section class="card stack" aria-label="Chart">
+        <p>{description}</p>
+        <Chart svg={svg} current={chosen} steps={[{ states: [], transitions }]} onChoose={toggle} />
+        <p class="soft">
+          A dashed arrow needs no event: it is taken as soon as its [guard] holds. Tinted states are at rest.
+        </p>
+      </section>
+      <Card title="States" aside={<span class="soft">Choose one for its moves</span>}>
+        <ul class="states">
+          {states.map((state) => (
+            <State key={state.id} state={state} open={state.id === chosen} toggle={() => toggle(state.id)} />
+          ))}
+        </ul>
+      </Card>
+    </div>
+  );
+}
 
 export function MachinesPage({ name }: { name: string }): JSX.Element {
-  const [full, setFull] = useState('');
-  const [lit, light] = useState<string>();
-  const feed = useView<MachineView>('machine', { name, full });
-  const { view } = feed;
+  const feed = useView<MachineView>('machine', { name });
   // The buttons stay while the next machine loads, and so keep the focus.
   const names = useRef<string[]>([]);
-  if (view) names.current = view.names;
+  if (feed.view) names.current = feed.view.names;
   useTitle(`The ${name} machine`);
   return (
     <>
       <header class="spread">
         <h1>The {name} machine</h1>
-        <div class="facts">
-          <Choice
-            label="Machine"
-            options={names.current.map((each): [string, string] => [each, each])}
-            value={name}
-            onChoose={(chosen) => location.assign(to('machines', chosen))}
-          />
-          <Choice label="Detail" options={DETAIL} value={full} onChoose={setFull} />
-        </div>
+        <Choice
+          label="Machine"
+          options={names.current.map((each): [string, string] => [each, each])}
+          value={name}
+          onChoose={(chosen) => location.assign(to('machines', chosen))}
+        />
       </header>
       <FeedNotice {...feed} />
-      {view && (
-        <div class="columns with-chart">
-          <section class="card stack" aria-label="Chart">
-            <p>{view.description}</p>
-            <Chart svg={view.svg} current={lit} wide={full !== ''} />
-            <p class="soft">
-              A dashed arrow needs no event: it is taken as soon as its [guard] holds. Tinted states are at rest.
-            </p>
-          </section>
-          <Card title="States">
-            <ul class="states">
-              {view.states.map(({ id, description, events }) => (
-                <li key={id}>
-                  <button aria-pressed={id === lit} onClick={() => light(id === lit ? undefined : id)}>
-                    <code>{id}</code>
-                    <span>{description}</span>
-                    {events.length > 0 && <small class="soft">Accepts {events.join(', ')}</small>}
-                  </button>
-                </li>
-              ))}
-            </ul>
-          </Card>
-        </div>
-      )}
+      {feed.view && <Machine key={name} {...feed.view} />}
     </>
   );
 }

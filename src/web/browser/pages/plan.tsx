@@ -20,10 +20,7 @@ export function PlanPage({ name }: { name: string }): JSX.Element {
   useTitle(feed.view?.job.title);
   if (!feed.view) return <FeedNotice {...feed} />;
   const { job, tasks, train, damaged } = feed.view;
-  // This page is the waiting, and to cancel is the last resort.
-  const moves = forPeople(job.next)
-    .filter(({ action }) => action !== 'wait')
-    .sort((a, b) => Number(a.action === 'cancel') - Number(b.action === 'cancel'));
+  const moves = forPeople(job.next);
   return (
     <>
       <FeedNotice {...feed} />

@@ -61,6 +61,7 @@ export function TaskPage({ id }: { id: string }): JSX.Element {
   const { view: task } = feed;
   useTitle(task?.title);
   if (!task) return <FeedNotice {...feed} />;
+  const log = <JobLog key="log" id={task.job_id} />;
   return (
     <>
       <FeedNotice {...feed} />
@@ -68,6 +69,7 @@ export function TaskPage({ id }: { id: string }): JSX.Element {
       <Setback {...task} />
       <div class="columns even">
         <div class="stack">
+          {task.status === 'in_progress' && log}
           <NextMoves task={task} />
           <Attempts task={task} />
           <Card title="Spec">
@@ -81,7 +83,7 @@ export function TaskPage({ id }: { id: string }): JSX.Element {
               </p>
             ))}
           </Card>
-          <JobLog id={task.job_id} />
+          {task.status !== 'in_progress' && log}
         </div>
         <TaskPath steps={task.steps} />
       </div>

@@ -38,7 +38,7 @@ export function TasksPage(): JSX.Element {
           {states ? 'No task is in that state.' : 'No task has run here yet. The overview says how to start one.'}
         </p>
       )}
-      <ul class="card entries">
+      <ul class="card entries one-line">
         {tasks?.map((task) => (
           <TaskRow key={task.task_id} task={task} />
         ))}

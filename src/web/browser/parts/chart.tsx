@@ -2,18 +2,18 @@ import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { isWithin } from '../../../charts/graph.js';
 import type { Route } from '../../../charts/trace.js';
+import { centre } from '../centre.js';
 
 interface ChartProps {
   svg: string;
   /** The way so far. */
   steps?: Route[];
   current?: string;
-  /** Keep its own size, however wide. */
-  wide?: boolean;
+  onChoose?: (state: string) => void;
 }
 
 /** A machine's chart, lit in place. The picture is drawn from the machine's definition, and holds nobody's text. */
-export function Chart({ svg, steps = [], current, wide }: ChartProps): JSX.Element {
+export function Chart({ svg, steps = [], current, onChoose }: ChartProps): JSX.Element {
   const frame = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     const entered = [...new Set(steps.flatMap(({ states }) => states))];
@@ -27,14 +27,10 @@ export function Chart({ svg, steps = [], current, wide }: ChartProps): JSX.Eleme
       shape.classList.toggle('current', Boolean(state && current && isWithin(current, state)));
     }
   });
-  // Where the chart is wider than the screen, what is lit is brought into sight.
-  useLayoutEffect(() => {
-    const lit = frame.current?.querySelector('.current') ?? frame.current?.querySelector('.dot');
-    if (!frame.current || !lit) return;
-    const [shape, outer] = [lit.getBoundingClientRect(), frame.current.getBoundingClientRect()];
-    frame.current.scrollBy(shape.x + shape.width / 2 - outer.x - outer.width / 2, 0);
-  }, [svg, current]);
-  return (
-    <div class={`picture ${wide ? '' : 'fitted'}`} tabIndex={0} ref={frame} dangerouslySetInnerHTML={{ __html: svg }} />
-  );
+  useLayoutEffect(() => centre(frame.current, '.current', '.dot'), [svg, current]);
+  const onClick = ({ target }: Event): void => {
+    const state = (target as Element).closest<SVGElement>('[data-state]')?.dataset.state;
+    if (state) onChoose?.(state);
+  };
+  return <div class="picture" tabIndex={0} ref={frame} onClick={onClick} dangerouslySetInnerHTML={{ __html: svg }} />;
 }

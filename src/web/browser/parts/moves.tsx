@@ -26,8 +26,11 @@ export function Command({ children }: { children: string }): JSX.Element {
   );
 }
 
-/** Moves that only an MCP tool can make are left out. */
-export const forPeople = (moves: Move[]): Move[] => moves.filter(({ command, tool }) => command ?? !tool);
+/** Without those that only an MCP tool can make, or waiting, which a live page does. To cancel is the last resort. */
+export const forPeople = (moves: Move[]): Move[] =>
+  moves
+    .filter(({ action, command, tool }) => action !== 'wait' && (command ?? !tool))
+    .sort((a, b) => Number(a.action === 'cancel') - Number(b.action === 'cancel'));
 
 export function Moves({ moves }: { moves: Move[] }): JSX.Element {
   return (

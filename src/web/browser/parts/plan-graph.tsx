@@ -1,7 +1,8 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { PlanGraph } from '../../views/plan-graph.js';
 import type { PlanRow } from '../../views/plan.js';
+import { centre } from '../centre.js';
 import { to, useView } from '../site.js';
 import { Card } from './card.js';
 import { FeedNotice } from './notice.js';
@@ -44,8 +45,10 @@ function Tile({
 
 function Drawing({ drawing, tasks }: { drawing: NonNullable<PlanGraph['drawing']>; tasks: PlanRow[] }): JSX.Element {
   const { width, height } = drawing.size;
+  const frame = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => centre(frame.current, '.bad', '.warn', '.busy'), []);
   return (
-    <div class="picture" tabIndex={0}>
+    <div class="picture" tabIndex={0} ref={frame}>
       <div class="drawing" style={{ width: `${width}px`, height: `${height}px` }}>
         <svg width={width} height={height} aria-hidden="true">
           {drawing.arrows.map(({ line, head }, index) => (
