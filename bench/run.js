@@ -5,10 +5,11 @@ import history from './workloads/history.js';
 import independent from './workloads/independent.js';
 import instant, { large } from './workloads/instant.js';
 import layers from './workloads/layers.js';
+import mcp from './workloads/mcp.js';
 import memory from './workloads/memory.js';
 import train from './workloads/train.js';
 
-const WORKLOADS = { independent, layers, instant, large, train, history, memory };
+const WORKLOADS = { independent, layers, instant, large, train, history, mcp, memory };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -16,6 +16,7 @@ const LEVELS = [
 /** From here on, a page with fewer items is better than shorter texts. */
 const PAGING_LEVEL = 3;
 const MOST_CUTS_NAMED = 12;
+const PORTION_BYTES = 6000;
 
 export type View = Record<string, unknown>;
 type Level = (typeof LEVELS)[number];
@@ -24,10 +25,18 @@ export interface Fitting<Reply> {
   render: (view: View) => Reply;
   /** How to get what is cut. */
   rest: string;
+  /** A text that `portion` has sized, and that a cursor continues. It is never cut. */
+  whole?: string;
   pages?: { key: string; cursor: (kept: number) => string };
 }
 
 export const bytesOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
+
+/** As much of a long text as one reply can carry twice, as data and in words. Escapes make some texts far longer. */
+export function portion<Part extends { text: string }>(read: (size: number) => Part, size = PORTION_BYTES * 0.8): Part {
+  const part = read(size);
+  return bytesOf(part.text) <= PORTION_BYTES ? part : portion(read, size >> 1);
+}
 
 function shrink(value: unknown, level: Level, path: string, cuts: Set<string>): unknown {
   if (typeof value === 'string') {
@@ -56,12 +65,14 @@ function largest(most: number, passes: (count: number) => boolean): number {
 }
 
 /** Renders a view within the limit. What does not fit goes to the next page, or is cut and named in `cut`. */
-export function fit<Reply>(view: View, { render, rest, pages }: Fitting<Reply>): Reply {
+export function fit<Reply>(view: View, { render, rest, whole, pages }: Fitting<Reply>): Reply {
   const list = ((pages && view[pages.key]) ?? []) as unknown[];
   const draw = (level: Level, kept: number): Reply => {
     const cuts = new Set<string>();
     const paged = pages && list.length > 0;
-    const part = shrink(paged ? { ...view, [pages.key]: [] } : view, level, '', cuts) as View;
+    const spared = whole ? { [whole]: view[whole] } : {};
+    const others = { ...view, ...(whole && { [whole]: null }), ...(paged && { [pages.key]: [] }) };
+    const part = { ...(shrink(others, level, '', cuts) as View), ...spared };
     if (paged) part[pages.key] = list.slice(0, kept).map((item) => shrink(item, level, `${pages.key}[]`, cuts));
     if (paged && kept < list.length) {
       part.next_cursor = pages.cursor(kept);
@@ -74,8 +85,8 @@ export function fit<Reply>(view: View, { render, rest, pages }: Fitting<Reply>):
   const most = Math.min(list.length, MOST_REPLY_BYTES / 100);
 
   for (const [index, level] of LEVELS.entries()) {
-    const whole = draw(level, most);
-    if (fits(whole)) return whole;
+    const all = draw(level, most);
+    if (fits(all)) return all;
     const kept = index < PAGING_LEVEL ? 0 : largest(most, (count) => fits(draw(level, count)));
     if (kept > 0) return draw(level, kept);
   }

@@ -22,7 +22,7 @@ function result(view: View, say: (view: View) => string): CallToolResult {
   return { content: [{ type: 'text', text: plain(text) }], structuredContent: view };
 }
 
-export function answer({ name, say, rest, pages }: Tool, args: object, view: object): CallToolResult {
+export function answer({ name, say, rest, whole, pages }: Tool, args: object, view: object): CallToolResult {
   const words = ({ next, cut, ...part }: View): string =>
     say ? say({ ...part, next } as never, args as never) : facts(part);
   return fit(view as View, {
@@ -31,6 +31,7 @@ export function answer({ name, say, rest, pages }: Tool, args: object, view: obj
       return { ...reply, structuredContent: { schema: `signalbox.${name}.v1`, ok: true, ...part } };
     },
     rest: rest?.(view as never) ?? WHOLE_ON_THE_COMMAND_LINE,
+    whole,
     pages: pages && { key: pages.key, cursor: (kept) => pages.cursor(kept, view as never, args as never) },
   });
 }

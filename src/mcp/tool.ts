@@ -42,6 +42,8 @@ export interface Tool<Args = never, View = never> {
   /** How to get what had to be cut from a long reply. */
   rest?: (view: View) => string;
   pages?: Pages<Args, View>;
+  /** The field that holds a `portion` of a long text. */
+  whole?: string;
   /** The MCP Apps resource that shows its result. */
   panel?: string;
 }

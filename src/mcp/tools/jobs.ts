@@ -5,6 +5,7 @@ import { getJob, listJobs } from '../../operations/jobs.js';
 import { getLogs } from '../../operations/logs.js';
 import { commandLine } from '../../operations/next.js';
 import { jobListSchema, jobSchema, logsSchema } from '../../operations/views/job.js';
+import { portion } from '../fit.js';
 import { PANEL } from '../resources.js';
 import { tool } from '../tool.js';
 import { follow, MOST_WAIT_SECONDS, within } from '../waiting.js';
@@ -13,8 +14,6 @@ import { fromCursor, givesJob, offset, optionalText, text } from './parts.js';
 
 const WAIT_SECONDS = 30;
 const RECENT = { tail: 10, maxBytes: 2000 };
-/** It is sent twice, as data and as text, and escapes make it longer. */
-const LOG_BYTES = 6000;
 const MOST_JOBS = 50;
 
 export const JOB_TOOLS = [
@@ -67,13 +66,13 @@ export const JOB_TOOLS = [
     },
     output: logsSchema,
     run: ({ job_id, stream, tail, cursor }, { context }) =>
-      getLogs(context, job_id, { stream, tail, maxBytes: LOG_BYTES, before: cursor ? Number(cursor) : undefined }),
+      portion((maxBytes) => getLogs(context, job_id, { stream, tail, maxBytes, before: cursor ? Number(cursor) : undefined })),
+    whole: 'text',
     say: (log) =>
       lines(
         log.text.trimEnd() || 'There is no output.',
         log.truncated && `Earlier output is left out; see ${log.path}.`,
       ),
-    rest: ({ path }) => `It is whole in ${path}.`,
   }),
   tool({
     name: 'list_jobs',

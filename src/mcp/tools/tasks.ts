@@ -8,6 +8,7 @@ import { proposalSchema } from '../../operations/views/parts.js';
 import { proposedSchema, taskSchema } from '../../operations/views/task.js';
 import { validationSchema } from '../../operations/views/validation.js';
 import { Refusal } from '../../system/errors.js';
+import { portion } from '../fit.js';
 import { tool } from '../tool.js';
 import { within } from '../waiting.js';
 import { facts, haltText, lines, objections } from '../words.js';
@@ -15,7 +16,6 @@ import { checks, flag, givesJob, idempotency_key, offset, optionalText, text } f
 
 /** The supervisor's last answer may take ten seconds more. */
 const VALIDATE_SECONDS = 35;
-const DIFF_CHARS = 4000;
 const MOST_JUSTIFICATION = 10_000;
 
 export const TASK_TOOLS = [
@@ -62,11 +62,15 @@ export const TASK_TOOLS = [
     output: taskSchema.extend({ next_cursor: text.nullable() }),
     async run({ task_id, diff, cursor }, { context }) {
       const task = await getTask(context, task_id, { diff: diff ?? cursor !== undefined });
-      if (!task.diff) return { ...task, next_cursor: null };
+      const change = task.diff;
+      if (!change) return { ...task, next_cursor: null };
       const start = Number(cursor ?? 0);
-      const end = start + DIFF_CHARS;
-      return { ...task, diff: task.diff.slice(start, end), next_cursor: end < task.diff.length ? String(end) : null };
+      // Half of a surrogate pair is not valid text.
+      const { text } = portion((size) => ({ text: change.slice(start, start + size).replace(/[\ud800-\udbff]$/, '') }));
+      const end = start + text.length;
+      return { ...task, diff: text, next_cursor: end < change.length ? String(end) : null };
     },
+    whole: 'diff',
     say: ({ task_id, state, title, halt, spec, guidance, attempts, delivery, diagnosis, checkpoint, diff }) =>
       lines(
         `${task_id} ${state}: ${title}`,
