@@ -6,6 +6,15 @@ import { buildWeb } from './build-web.js';
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
 const outdir = process.argv[2] ?? 'dist';
 
+// The MCP SDK keeps all of zod alive, and with it every translation of its messages, for each command to load.
+const englishOnly = {
+  name: 'english-only',
+  setup: (bundle) =>
+    bundle.onLoad({ filter: /zod\/v4\/locales\/index\.js$/ }, () => ({
+      contents: "export { default as en } from './en.js';",
+    })),
+};
+
 // Only what an earlier build wrote is removed, since the folder may be any.
 mkdirSync(outdir, { recursive: true });
 for (const file of readdirSync(outdir)) if (/-[A-Z0-9]{8}\.js$/.test(file)) rmSync(`${outdir}/${file}`);
@@ -24,6 +33,7 @@ await build({
   banner: {
     js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
   },
+  plugins: [englishOnly],
   logLevel: 'warning',
 });
 chmodSync(`${outdir}/signalbox.js`, 0o755);

@@ -74,6 +74,7 @@ export function newConnection({ closing, ...settings }: Settings): Server {
       const view = await tool.run(args as never, {
         ...settings,
         context: { ...context, sender: { ...context.sender, idempotency } },
+        heavy: await import('./heavy.js'),
         signal: ended.signal,
         progress: progressOf(extra),
         told,

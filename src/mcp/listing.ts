@@ -9,23 +9,26 @@ const ANNOTATIONS: Record<Tool['effect'], ToolAnnotations> = {
   stops: { readOnlyHint: false, destructiveHint: true, idempotentHint: true },
 };
 
-function outline(field: z.core.$ZodType): { type?: string | string[] } {
+/** Fields that decide nothing. Replies have them, but listing them for every tool is not worth the room. */
+const UNLISTED = /^(usage|duration_ms|\w+_at|history|versions|notes|parent_job_id|title)$/;
+
+function outline(field: z.core.$ZodType): { type?: string | string[]; enum?: unknown[] } {
   if (field instanceof z.ZodOptional) return outline(field.unwrap());
   if (field instanceof z.ZodNullable) {
     const { type } = outline(field.unwrap());
     return type ? { type: [type, 'null'].flat() } : {};
   }
-  if (field instanceof z.ZodEnum) return { type: 'string' };
+  if (field instanceof z.ZodEnum) return { type: 'string', enum: field.options };
   const { type } = field._zod.def;
   return ['string', 'number', 'boolean', 'array', 'object'].includes(type) ? { type } : {};
 }
 
 /**
- * A view's top-level fields. Whole schemas would cost a model tens of thousands of tokens.
+ * A view's main fields. Whole schemas would cost a model tens of thousands of tokens.
  * None is required, since clients check a refusal against this schema too.
  */
 function outputSchema({ shape }: z.ZodObject): Listed['outputSchema'] {
-  const fields = Object.entries<z.core.$ZodType>(shape).map(([name, field]) => [name, outline(field)] as const);
+  const fields = Object.entries<z.core.$ZodType>(shape).filter(([name]) => !UNLISTED.test(name)).map(([name, field]) => [name, outline(field)] as const);
   return { type: 'object', properties: Object.fromEntries(fields) };
 }
 

@@ -8,7 +8,6 @@ import {
   ReadResourceRequestSchema,
   type ReadResourceResult,
 } from '@modelcontextprotocol/sdk/types.js';
-import { loadProtocol } from '../config/load.js';
 import type { Context } from '../operations/context.js';
 import { getJob, listJobs } from '../operations/jobs.js';
 import { allShown, shown } from '../operations/shown.js';
@@ -50,8 +49,10 @@ async function read(context: Context, mode: string | undefined, uri: string): Pr
     fit({ ...view }, { render: (part) => holding(JSON.stringify(part)), rest, pages });
 
   switch (resource?.name) {
-    case 'protocol':
-      return json(allShown(context, loadProtocol(context.repository.root, mode)), 'Read .signalbox/protocol.yml.');
+    case 'protocol': {
+ const { loadProtocol } = await import('../config/load.js');
+ return json(allShown(context, loadProtocol(context.repository.root, mode)), 'Read .signalbox/protocol.yml.');
+}
     case 'jobs': {
       const list = listJobs(context);
       return json(list, 'Use list_jobs.', { key: 'jobs', cursor: (kept) => list.jobs[kept - 1]?.job_id ?? '' });

@@ -1,6 +1,5 @@
 import { setMaxListeners } from 'node:events';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
-import { loadProtocol } from '../config/load.js';
 import type { Context } from '../operations/context.js';
 import { listenOnLoopback } from '../web/guard.js';
 import { watchLinks } from '../web/watch.js';
@@ -28,7 +27,7 @@ export interface Serving {
 async function start(context: Context, options: ServeOptions, closing: AbortController): Promise<Serving | null> {
   const { transport, port, tunnel, mode } = options;
   const { repository, sender } = context;
-  if (mode !== undefined) loadProtocol(repository.root, mode);
+  if (mode !== undefined) (await import('../config/load.js')).loadProtocol(repository.root, mode);
   const links = watchLinks({ repository, ttlSeconds: linkSeconds(sender.env) });
   const base = publicBase(sender.env);
   const tunnelOrigin = tunnel ? await (await import('./tunnel.js')).openTunnel(links, closing.signal) : null;

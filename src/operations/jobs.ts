@@ -62,7 +62,11 @@ function outcomeOf(context: Context, job: Job): Outcome {
 }
 
 function movesOf({ snapshot: { context: job } }: Job, subject: Subject | null): Move[] {
-  if (!job.outcome) return subject?.moves() ?? whileOpen(job.id);
+  if (!job.outcome) {
+    // Its subject's record may be written a moment before its own.
+    const moves = subject?.moves() ?? [];
+    return moves.some(({ action }) => action === 'wait') ? moves : whileOpen(job.id);
+  }
   const newer = subject && subject.latestJob !== job.id ? subject.latestJob : job.resumedBy;
   return newer ? [followJob(newer)] : (subject?.moves() ?? []);
 }

@@ -1,9 +1,7 @@
 import * as z from 'zod';
 import { TASK_STATUSES } from '../../../machines/vocabulary.js';
 import { recordAccount } from '../../operations/control.js';
-import { proposePlan, writePlanTask } from '../../operations/plan-writing.js';
 import { getPlan, validatePlan } from '../../operations/plans.js';
-import { runPlan } from '../../operations/submit.js';
 import type { Move } from '../../operations/views/parts.js';
 import {
   planSchema,
@@ -76,7 +74,7 @@ export const PLAN_TOOLS = [
     effect: 'repeats',
     input: { intent: text, plan_name: text, tasks: z.array(z.strictObject(planTask)).optional() },
     ...givesValidation,
-    run: ({ plan_name: name, ...plan }, { context, mode }) => proposePlan(context, { name, ...plan }, mode),
+    run: ({ plan_name: name, ...plan }, { context, mode, heavy }) => heavy.proposePlan(context, { name, ...plan }, mode),
   }),
   tool({
     name: 'generate_spec',
@@ -86,7 +84,7 @@ export const PLAN_TOOLS = [
     input: { plan_name: text, ...planTask },
     ...givesValidation,
     run: async ({ plan_name, ...task }, call) =>
-      asNamed(await writePlanTask(call.context, planOf(call, plan_name), task, call.mode), plan_name),
+      asNamed(await call.heavy.writePlanTask(call.context, planOf(call, plan_name), task, call.mode), plan_name),
   }),
   tool({
     name: 'validate_plan',
@@ -115,7 +113,7 @@ export const PLAN_TOOLS = [
     input: { plan_name: text, wait: flag, idempotency_key },
     ...givesJob,
     async run({ plan_name, wait }, call) {
-      const job = await runPlan(call.context, { plan: planOf(call, plan_name), mode: call.mode });
+      const job = await call.heavy.runPlan(call.context, { plan: planOf(call, plan_name), mode: call.mode });
       return wait ? follow(call, job.job_id, MOST_WAIT_SECONDS) : job;
     },
   }),

@@ -9,7 +9,6 @@ import {
   runQueue,
   type Placing,
 } from '../../operations/queues.js';
-import { validateQueues } from '../../operations/validate-queues.js';
 import { queueListSchema, queueSchema, queueValidationSchema, type QueueView } from '../../operations/views/queue.js';
 import { tool, type Call } from '../tool.js';
 import { lines, queuedPlanLine } from '../words.js';
@@ -80,7 +79,7 @@ export const QUEUE_TOOLS = [
     effect: 'reads',
     input: { queue: optionalText },
     output: queueValidationSchema,
-    run: ({ queue }, { context, mode }) => validateQueues(context, { queue, mode }),
+    run: ({ queue }, { context, mode, heavy }) => heavy.validateQueues(context, { queue, mode }),
     rest: () => '`signalbox queue validate --json` gives all.',
   }),
   tool({

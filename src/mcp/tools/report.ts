@@ -1,6 +1,4 @@
 import { commandLine } from '../../operations/next.js';
-import { getReport } from '../../operations/report.js';
-import { getSession } from '../../operations/sessions.js';
 import { reportSchema, sessionSchema } from '../../operations/views/report.js';
 import { tool } from '../tool.js';
 import { facts, lines, planTaskLine } from '../words.js';
@@ -19,8 +17,8 @@ export const REPORT_TOOL = tool({
     .partial({ session: true, pending_decisions: true, next_cursor: true })
     .extend(reportSchema.pick({ plan_name: true, status: true }).partial().shape),
   async run({ plan_name, cursor }, call) {
-    if (plan_name) return fromCursor(await getReport(call.context, planOf(call, plan_name)), cursor);
-    return fromCursor({ ...getSession(call.context, undefined, { limit: MOST_RUNS }), next_cursor: null }, cursor);
+    if (plan_name) return fromCursor(await call.heavy.getReport(call.context, planOf(call, plan_name)), cursor);
+    return fromCursor({ ...call.heavy.getSession(call.context, undefined, { limit: MOST_RUNS }), next_cursor: null }, cursor);
   },
   say: ({ plan_name, session, runs, tasks, events, cost }) =>
     lines(

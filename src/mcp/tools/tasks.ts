@@ -1,9 +1,6 @@
 import { proposeDecision } from '../../operations/control.js';
 import { commandLine } from '../../operations/next.js';
-import { retryJob, retryTask } from '../../operations/rerun.js';
-import { cleanText, runTask } from '../../operations/submit.js';
 import { getTask } from '../../operations/tasks.js';
-import { validate } from '../../operations/validate.js';
 import { proposalSchema } from '../../operations/views/parts.js';
 import { proposedSchema, taskSchema } from '../../operations/views/task.js';
 import { validationSchema } from '../../operations/views/validation.js';
@@ -29,7 +26,7 @@ export const TASK_TOOLS = [
     run: ({ task_spec: spec, module }, call) =>
       within(call, VALIDATE_SECONDS, (signal) => {
         const onWait = (): void => call.progress('The validators are at work.');
-        return validate(call.context, { phase: 'pre', spec, module, mode: call.mode }, { signal, onWait });
+        return call.heavy.validate(call.context, { phase: 'pre', spec, module, mode: call.mode }, { signal, onWait });
       }),
     say: ({ status, checked, validator_results, halt }) =>
       lines(
@@ -51,8 +48,8 @@ export const TASK_TOOLS = [
       idempotency_key,
     },
     ...givesJob,
-    run: ({ task_spec: spec, checks, module, model }, { context, mode }) =>
-      runTask(context, { spec, checks, module, model, mode }),
+    run: ({ task_spec: spec, checks, module, model }, { context, mode, heavy }) =>
+      heavy.runTask(context, { spec, checks, module, model, mode }),
   }),
   tool({
     name: 'get_task',
@@ -94,10 +91,10 @@ export const TASK_TOOLS = [
       idempotency_key,
     },
     ...givesJob,
-    run({ job_id, task_id, append_spec, revised_spec, fresh_start }, { context }) {
+    run({ job_id, task_id, append_spec, revised_spec, fresh_start }, { context, heavy }) {
       const asked = { guidance: append_spec, replaceSpec: revised_spec, freshStart: fresh_start };
-      if (job_id && !task_id) return retryJob(context, job_id, asked);
-      if (task_id && !job_id) return retryTask(context, task_id, asked);
+      if (job_id && !task_id) return heavy.retryJob(context, job_id, asked);
+      if (task_id && !job_id) return heavy.retryTask(context, task_id, asked);
       throw new Refusal('usage', 'A retry is of one job or one task.', 'Give either job_id or task_id.');
     },
   }),
@@ -108,8 +105,8 @@ export const TASK_TOOLS = [
     effect: 'starts',
     input: { task_id: text, ...proposalSchema.shape, justification: text.max(MOST_JUSTIFICATION) },
     output: proposedSchema,
-    run: ({ task_id, justification, ...proposal }, { context }) =>
-      proposeDecision(context, task_id, { ...proposal, justification: cleanText(justification, 'justification') }),
+    run: ({ task_id, justification, ...proposal }, { context, heavy }) =>
+      proposeDecision(context, task_id, { ...proposal, justification: heavy.cleanText(justification, 'justification') }),
     say: ({ task_id, command }) => `Noted. ${task_id} stays halted until a person runs \`${command}\` in a terminal.`,
   }),
 ];
