@@ -4,11 +4,13 @@ import { dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { format, resolveConfig } from 'prettier';
 import { machinesPage } from './docs/machines.js';
+import { toolsPage } from './docs/tools.js';
 import { ROOT } from './load.js';
 
 /** Each page under docs/, and what gives its Markdown. */
 const PAGES = {
   'machines.md': machinesPage,
+  'mcp-tools.md': toolsPage,
 };
 
 const options = { check: { type: 'boolean' }, folder: { type: 'string', default: join(ROOT, 'docs') } };

@@ -28,7 +28,9 @@ function outline(field: z.core.$ZodType): { type?: string | string[]; enum?: unk
  * None is required, since clients check a refusal against this schema too.
  */
 function outputSchema({ shape }: z.ZodObject): Listed['outputSchema'] {
-  const fields = Object.entries<z.core.$ZodType>(shape).filter(([name]) => !UNLISTED.test(name)).map(([name, field]) => [name, outline(field)] as const);
+  const fields = Object.entries<z.core.$ZodType>(shape)
+    .filter(([name]) => !UNLISTED.test(name))
+    .map(([name, field]) => [name, outline(field)] as const);
   return { type: 'object', properties: Object.fromEntries(fields) };
 }
 

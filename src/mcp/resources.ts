@@ -38,7 +38,12 @@ export const RESOURCES = [
   { uri: PANEL, name: 'watch', mimeType: 'text/html;profile=mcp-app', description: 'The live panel of watch_job.' },
 ] as const;
 
-const JOB_TEMPLATE = { uriTemplate: `${JOBS}/{job_id}`, name: 'job', mimeType: JSON_TYPE, description: 'One job.' };
+export const JOB_TEMPLATE = {
+  uriTemplate: `${JOBS}/{job_id}`,
+  name: 'job',
+  mimeType: JSON_TYPE,
+  description: 'One job.',
+};
 
 async function read(context: Context, mode: string | undefined, uri: string): Promise<ReadResourceResult | null> {
   const resource = RESOURCES.find((each) => each.uri === uri);
@@ -50,9 +55,9 @@ async function read(context: Context, mode: string | undefined, uri: string): Pr
 
   switch (resource?.name) {
     case 'protocol': {
- const { loadProtocol } = await import('../config/load.js');
- return json(allShown(context, loadProtocol(context.repository.root, mode)), 'Read .signalbox/protocol.yml.');
-}
+      const { loadProtocol } = await import('../config/load.js');
+      return json(allShown(context, loadProtocol(context.repository.root, mode)), 'Read .signalbox/protocol.yml.');
+    }
     case 'jobs': {
       const list = listJobs(context);
       return json(list, 'Use list_jobs.', { key: 'jobs', cursor: (kept) => list.jobs[kept - 1]?.job_id ?? '' });

@@ -14,7 +14,8 @@ let world: World;
 
 async function run(program: string, ...args: string[]): Promise<string> {
   const env = { ...world.env, GEMINI_CLI_TRUST_WORKSPACE: 'true' };
-  return (await execa(program, args, { cwd: world.repo, env, extendEnv: false, stdin: 'ignore', timeout: 120_000 })).stdout;
+  return (await execa(program, args, { cwd: world.repo, env, extendEnv: false, stdin: 'ignore', timeout: 120_000 }))
+    .stdout;
 }
 const signalbox = async (...args: string[]) => JSON.parse(await run('signalbox', ...args, '--json'));
 
@@ -44,7 +45,10 @@ test.each<[CliName, string[], string]>([
     if (/Landed on main|\\"landed\\":true/.test(messages)) return { say: `${job_id} has landed.` };
     if (world.model.requests.length > MOST_REQUESTS) return { say: 'Giving up.' };
     if (job_id) return { tool: `${prefix}watch_job`, input: { job_id } };
-    return { tool: `${prefix}dispatch_task`, input: { task_spec: 'Write hello.txt', checks: ['file-exists: hello.txt'] } };
+    return {
+      tool: `${prefix}dispatch_task`,
+      input: { task_spec: 'Write hello.txt', checks: ['file-exists: hello.txt'] },
+    };
   });
   const said = await run(name, `--model=${CLIS[name].model}`, ...args, PROMPT);
 

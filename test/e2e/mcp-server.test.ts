@@ -207,10 +207,15 @@ describe('replies stay under 20 KB', () => {
     const mcp = await connect(box);
     const { job_id, task_id } = await mcp.finish('dispatch_task', { task_spec: '"😀\\'.repeat(100_000) });
     const task = await pages((cursor) => mcp.call('get_task', { task_id, diff: true, cursor }));
-    expect(task[0].cut).toEqual({ fields: expect.arrayContaining(['spec']), rest: expect.stringContaining('task show') });
+    expect(task[0].cut).toEqual({
+      fields: expect.arrayContaining(['spec']),
+      rest: expect.stringContaining('task show'),
+    });
     expect(task.map(({ diff }) => diff).join('')).toBe((await box.run(['task', 'show', task_id, '--diff'])).json.diff);
     const log = await pages((cursor) => mcp.call('get_job_logs', { job_id, stream: 'stdout', cursor }));
-    expect(log.reduce((rest, { text }) => text + rest, '')).toBe(`${box.git('show', `signalbox/${task_id}:work.txt`)}\n`);
+    expect(log.reduce((rest, { text }) => text + rest, '')).toBe(
+      `${box.git('show', `signalbox/${task_id}:work.txt`)}\n`,
+    );
 
     const { path } = await mcp.call('get_job_logs', { job_id });
     appendFileSync(path, Buffer.alloc(100 * 2 ** 20, '"\t\\ noise\n'));
@@ -244,7 +249,7 @@ describe('replies stay under 20 KB', () => {
 
     const mcp = await connect(box);
     const seen: string[] = [];
-    for (let cursor; seen.length < 100; ) {
+    for (let cursor; seen.length < 100;) {
       const page: any = await mcp.call('list_jobs', { limit: 10_000, cursor });
       expect(page.damaged).toEqual([]);
       seen.push(...page.jobs.map((job: any) => job.job_id));
@@ -257,27 +262,32 @@ describe('replies stay under 20 KB', () => {
 });
 
 describe('over HTTP', () => {
-  test.each(['streamable-http', 'sse'] as const)('%s needs the token, and a local Host and Origin', async (transport) => {
-    const box = sandbox();
-    const { url, token, port, child, done } = await listen(box, { transport });
-    const body = transport === 'sse' ? undefined : INITIALIZE;
-    const authorization = `Bearer ${token}`;
-    const tries = [
-      {},
-      { authorization: `${authorization}x` },
-      { authorization, host: 'elsewhere.example' },
-      { authorization, origin: 'https://elsewhere.example' },
-      { authorization },
-    ];
-    expect(await Promise.all(tries.map((headers) => statusOf(url, headers, body)))).toEqual([401, 401, 403, 403, 200]);
-    expect(await statusOf(url, { authorization, 'mcp-session-id': 'gone' }, INITIALIZE)).toBe(404);
-    const taken = await box.run(['serve', '--transport', transport, '--port', String(port)]);
-    expect(taken.json.error.code).toBe('port_unavailable');
+  test.each(['streamable-http', 'sse'] as const)(
+    '%s needs the token, and a local Host and Origin',
+    async (transport) => {
+      const box = sandbox();
+      const { url, token, port, child, done } = await listen(box, { transport });
+      const body = transport === 'sse' ? undefined : INITIALIZE;
+      const authorization = `Bearer ${token}`;
+      const tries = [
+        {},
+        { authorization: `${authorization}x` },
+        { authorization, host: 'elsewhere.example' },
+        { authorization, origin: 'https://elsewhere.example' },
+        { authorization },
+      ];
+      expect(await Promise.all(tries.map((headers) => statusOf(url, headers, body)))).toEqual([
+        401, 401, 403, 403, 200,
+      ]);
+      expect(await statusOf(url, { authorization, 'mcp-session-id': 'gone' }, INITIALIZE)).toBe(404);
+      const taken = await box.run(['serve', '--transport', transport, '--port', String(port)]);
+      expect(taken.json.error.code).toBe('port_unavailable');
 
-    child.kill('SIGTERM');
-    expect((await done).code).toBe(0);
-    expect((await listen(box, { transport })).token).toBe(token);
-  });
+      child.kill('SIGTERM');
+      expect((await done).code).toBe(0);
+      expect((await listen(box, { transport })).token).toBe(token);
+    },
+  );
 
   test('a watch link has the public origin and the configured life', async () => {
     const env = { SIGNALBOX_PUBLIC_BASE_URL: 'https://box.example/', SIGNALBOX_WATCH_LINK_TTL: '600' };

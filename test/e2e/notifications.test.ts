@@ -33,14 +33,18 @@ test('every kind of target hears of a finished job, with its token and without t
   const { posts, target } = await receiver();
   const types = ['webhook', 'ntfy', 'slack', 'discord', 'teams'];
   const env = { HOOK_URL: target('webhook').url, HOOK_TOKEN: 'a-token-for-the-hook' };
-  const targets = [{ type: 'webhook', url: 'env:HOOK_URL', token: 'env:HOOK_TOKEN' }, ...types.slice(1).map((type) => target(type))];
+  const targets = [
+    { type: 'webhook', url: 'env:HOOK_URL', token: 'env:HOOK_TOKEN' },
+    ...types.slice(1).map((type) => target(type)),
+  ];
   configure(box, { targets });
   const { json } = await box.run(['run', `Greet with ${env.HOOK_TOKEN}`], { env });
   await waitFor(() => posts.length === types.length);
 
   expect(posts.map(({ path }) => path.slice(1)).sort()).toEqual(types.sort());
   for (const { path, body, authorization } of posts) {
-    for (const part of ['repo', json.job_id, 'unmerged', `signalbox land ${json.task_id}`]) expect(body).toContain(part);
+    for (const part of ['repo', json.job_id, 'unmerged', `signalbox land ${json.task_id}`])
+      expect(body).toContain(part);
     expect(body).not.toContain(env.HOOK_TOKEN);
     expect(authorization).toBe(path === '/webhook' ? `Bearer ${env.HOOK_TOKEN}` : undefined);
   }
@@ -54,7 +58,8 @@ test("a plan's halt, escalation and silence are each told once, and its end", as
   configure(box, { targets: [target('webhook')], silence_threshold_seconds: 0.5 });
   const hints = { bad: 'file-exists: never', unsure: 'manual', quiet: 'file-exists: quiet.txt' };
   const tasks = Object.entries(hints).map(
-    ([name, hint]) => `## Task: ${name} — ${name}\n### Description\nWork\n### Acceptance Criteria\n- [ ] it holds [${hint}]\n`,
+    ([name, hint]) =>
+      `## Task: ${name} — ${name}\n### Description\nWork\n### Acceptance Criteria\n- [ ] it holds [${hint}]\n`,
   );
   box.write('.signalbox/plans/night.md', `# PRD: Night\n${tasks.join('\n')}`);
   await box.run(['run', '--plan', 'night', '--background']);

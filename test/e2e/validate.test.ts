@@ -39,7 +39,10 @@ test("the checkout's changes are judged whether committed or not, and are left a
   const box = sandbox({ protocol: { base: 'main', test: '! grep -qs bad notes.txt', protected: ['locked/**'] } });
   const failed = async () => {
     const { code, json } = await box.run(['validate']);
-    return [code, json.validator_results.filter((each: any) => each.severity !== 'pass').map((each: any) => each.validator_id)];
+    return [
+      code,
+      json.validator_results.filter((each: any) => each.severity !== 'pass').map((each: any) => each.validator_id),
+    ];
   };
   box.git('switch', '-qc', 'topic');
   box.write('notes.txt', 'good');

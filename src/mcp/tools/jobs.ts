@@ -66,7 +66,9 @@ export const JOB_TOOLS = [
     },
     output: logsSchema,
     run: ({ job_id, stream, tail, cursor }, { context }) =>
-      portion((maxBytes) => getLogs(context, job_id, { stream, tail, maxBytes, before: cursor ? Number(cursor) : undefined })),
+      portion((maxBytes) =>
+        getLogs(context, job_id, { stream, tail, maxBytes, before: cursor ? Number(cursor) : undefined }),
+      ),
     whole: 'text',
     say: (log) =>
       lines(

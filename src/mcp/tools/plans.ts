@@ -74,7 +74,8 @@ export const PLAN_TOOLS = [
     effect: 'repeats',
     input: { intent: text, plan_name: text, tasks: z.array(z.strictObject(planTask)).optional() },
     ...givesValidation,
-    run: ({ plan_name: name, ...plan }, { context, mode, heavy }) => heavy.proposePlan(context, { name, ...plan }, mode),
+    run: ({ plan_name: name, ...plan }, { context, mode, heavy }) =>
+      heavy.proposePlan(context, { name, ...plan }, mode),
   }),
   tool({
     name: 'generate_spec',

@@ -18,7 +18,10 @@ export const REPORT_TOOL = tool({
     .extend(reportSchema.pick({ plan_name: true, status: true }).partial().shape),
   async run({ plan_name, cursor }, call) {
     if (plan_name) return fromCursor(await call.heavy.getReport(call.context, planOf(call, plan_name)), cursor);
-    return fromCursor({ ...call.heavy.getSession(call.context, undefined, { limit: MOST_RUNS }), next_cursor: null }, cursor);
+    return fromCursor(
+      { ...call.heavy.getSession(call.context, undefined, { limit: MOST_RUNS }), next_cursor: null },
+      cursor,
+    );
   },
   say: ({ plan_name, session, runs, tasks, events, cost }) =>
     lines(

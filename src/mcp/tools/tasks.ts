@@ -106,7 +106,10 @@ export const TASK_TOOLS = [
     input: { task_id: text, ...proposalSchema.shape, justification: text.max(MOST_JUSTIFICATION) },
     output: proposedSchema,
     run: ({ task_id, justification, ...proposal }, { context, heavy }) =>
-      proposeDecision(context, task_id, { ...proposal, justification: heavy.cleanText(justification, 'justification') }),
+      proposeDecision(context, task_id, {
+        ...proposal,
+        justification: heavy.cleanText(justification, 'justification'),
+      }),
     say: ({ task_id, command }) => `Noted. ${task_id} stays halted until a person runs \`${command}\` in a terminal.`,
   }),
 ];
