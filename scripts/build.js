@@ -6,13 +6,19 @@ import { buildWeb } from './build-web.js';
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
 const outdir = process.argv[2] ?? 'dist';
 
-// The MCP SDK keeps all of zod alive, and with it every translation of its messages, for each command to load.
-const englishOnly = {
-  name: 'english-only',
-  setup: (bundle) =>
-    bundle.onLoad({ filter: /zod\/v4\/locales\/index\.js$/ }, () => ({
+/** Leaves out what libraries load for features that are not used here. It would be a third of every command's time. */
+const lean = {
+  name: 'lean',
+  setup(builder) {
+    builder.onLoad({ filter: /zod\/v4\/locales\/index\.js$/ }, () => ({
       contents: "export { default as en } from './en.js';",
-    })),
+    }));
+    // oclif's search for plugins, and its spinners.
+    builder.onResolve({ filter: /^\.\/(config|ux)$/ }, ({ importer, path }) =>
+      importer.endsWith('@oclif/core/lib/command.js') ? { path, namespace: 'unused' } : null,
+    );
+    builder.onLoad({ filter: /./, namespace: 'unused' }, () => ({ contents: '' }));
+  },
 };
 
 // Only what an earlier build wrote is removed, since the folder may be any.
@@ -33,7 +39,11 @@ await build({
   banner: {
     js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
   },
-  plugins: [englishOnly],
+  // Names are kept, so that a stack trace can be read.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+  plugins: [lean],
   logLevel: 'warning',
 });
 chmodSync(`${outdir}/signalbox.js`, 0o755);

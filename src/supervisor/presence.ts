@@ -16,6 +16,8 @@ export interface Presence extends Identity {
 }
 
 const MOST_FAILED_STARTS = 3;
+/** Else a flood of output grows V8's nursery by 40 MB, which it then keeps. */
+const SMALL_HEAP = '--max-semi-space-size=4';
 
 /** The build puts every entry point and chunk in one folder. */
 export const supervisorProgram = (): string => fileURLToPath(new URL('./supervisor.js', import.meta.url));
@@ -41,7 +43,7 @@ export function startSupervisor(
   mkdirSync(stateDir, { recursive: true, mode: 0o700 });
   const log = openSync(supervisorLog(stateDir), 'a');
   const { NODE_OPTIONS, ...env } = process.env;
-  spawn(process.execPath, [supervisorProgram(), commonDir, ...(failures ? [String(failures)] : [])], {
+  spawn(process.execPath, [SMALL_HEAP, supervisorProgram(), commonDir, ...(failures ? [String(failures)] : [])], {
     cwd: '/',
     env,
     detached: true,

@@ -30,6 +30,8 @@ export interface AgentRun {
 /** How long a CLI may take to leave after its final event. */
 const LINGER_MS = 1500;
 const MOST_SHOWN_CHARS = 2000;
+/** Of one flood of output. The attempt's own log has the rest. */
+const MOST_SHOWN_LINES = 5000;
 
 export function missingAgent(settings: AgentSettings, executable: string | null): FaultError | null {
   const program = settings.agent === 'external' ? null : agentFor(settings.agent).program;
@@ -85,14 +87,12 @@ export async function runAgent(scope: Scope, run: AgentRun): Promise<AgentResult
     const steps = lines.split('\n').flatMap((line) => reader.read(stream, line));
     if (!logFolder) return;
     appendLog(join(logFolder, `${stream}.log`), [redactors[stream](lines)]);
-    const fresh = steps.slice(Math.max(0, shownBefore - shown));
+    const unseen = steps.slice(Math.max(0, shownBefore - shown));
     shown += steps.length;
-    if (fresh.length === 0) return;
-    scope.log(
-      shownRedactors[stream](plain(fresh.join('\n')))
-        .split('\n')
-        .map((line) => clip(line, MOST_SHOWN_CHARS)),
-    );
+    if (unseen.length === 0) return;
+    const fresh = shownRedactors[stream](plain(unseen.join('\n'))).split('\n');
+    const note = fresh.length > MOST_SHOWN_LINES ? [`[${fresh.length - MOST_SHOWN_LINES} lines left out]`] : [];
+    scope.log([...note, ...fresh.slice(-MOST_SHOWN_LINES).map((line) => clip(line, MOST_SHOWN_CHARS))]);
     writeFileSync(join(dir, 'shown'), String(shown));
   };
   const stopReason = (silentMs: number): string | null => {

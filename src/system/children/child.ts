@@ -35,7 +35,7 @@ export interface ChildSpec {
   wake: { program: string; commonDir: string } | null;
   signal: AbortSignal;
   onOutput: (stream: Stream, lines: string) => void;
-  /** Asked about once a second; a reason stops the child. */
+  /** Asked every few seconds, and every second after fresh output; a reason stops the child. */
   stopReason?: (silentMs: number) => string | null;
 }
 
@@ -48,6 +48,7 @@ export interface ChildExit {
 }
 
 const LOOK_MS = 1000;
+const RARE_LOOK_MS = 5000;
 const FIRST_LOOK_MS = 100;
 /** The wrapper holds the deadline too, a little later, for when no supervisor does. */
 const WRAPPER_SLACK_S = 5;
@@ -113,13 +114,13 @@ export async function runChild(spec: ChildSpec): Promise<ChildExit> {
     // Output that never lets up is read in portions.
     if (Date.now() - lastLook < 50 && !existsSync(file('exit'))) await sleep(20);
   };
+  const startedAt = (): number => modified(file('claim')) || since;
+  const silentMs = (): number => Date.now() - Math.max(startedAt(), ...streams.map((stream) => modified(file(stream))));
   const stopReason = (): string | null => {
-    const now = Date.now();
-    const started = modified(file('claim')) || since;
-    const silentMs = now - Math.max(started, ...streams.map((stream) => modified(file(stream))));
     if (signal.aborted) return 'cancelled';
-    if (now - started >= spec.timeoutMs) return 'deadline';
-    return silentMs >= (spec.silenceMs ?? Infinity) ? 'silence' : (spec.stopReason?.(silentMs) ?? null);
+    if (Date.now() - startedAt() >= spec.timeoutMs) return 'deadline';
+    const silent = silentMs();
+    return silent >= (spec.silenceMs ?? Infinity) ? 'silence' : (spec.stopReason?.(silent) ?? null);
   };
   const lives = (): boolean => {
     if (own.running) return true;
@@ -141,7 +142,10 @@ export async function runChild(spec: ChildSpec): Promise<ChildExit> {
         writeFileSync(file('stopped'), reason);
         break;
       }
-      await pause(Math.min(LOOK_MS, spec.timeoutMs / 4, (spec.silenceMs ?? Infinity) / 4));
+      // Output and a child's end wake us, so one of our own that stays quiet is looked at less and less often.
+      const calmMs = own.running ? Math.min(RARE_LOOK_MS, silentMs() / 2) : 0;
+      const leftMs = Math.min(startedAt() + spec.timeoutMs - Date.now(), (spec.silenceMs ?? Infinity) - silentMs());
+      await pause(Math.min(Math.max(LOOK_MS, calmMs), Math.max(10, leftMs)));
     }
   } finally {
     watcher?.close();
@@ -156,7 +160,7 @@ export async function runChild(spec: ChildSpec): Promise<ChildExit> {
   const stopped = readText(file('stopped'))?.trim() || (status ? null : 'lost');
   const durationMs = Math.max(
     0,
-    Math.round((modified(file('exit')) || Date.now()) - (modified(file('claim')) || since)),
+    Math.round((modified(file('exit')) || Date.now()) - startedAt()),
   );
   return { code: stopped ? null : Number(status), stopped, durationMs };
 }
