@@ -35,6 +35,9 @@ const MOST_TRAIN_HISTORY = 100;
 
 const isActive = ({ traits, settled }: Actor): boolean => !traits.resting || !settled;
 
+/** While the runner still holds an actor, loading its record again would make two of it. */
+const mayRetire = ({ traits, settled }: Actor): boolean => traits.resting && settled;
+
 /** Someone is likely to be waiting for it. */
 const isAwaited = (actor: Actor): boolean =>
   actor.kind === 'job' && actor.traits.resting && (actor as Actor<'job'>).document.snapshot.context.parentId === null;
@@ -67,7 +70,7 @@ export class Engine {
     const document = readDocument(this.store.stateDir, kind, id);
     if (!document) return null;
     const actor = { kind, id, document, traits: traits(kind, document.snapshot), settled };
-    if (isActive(actor)) this.actors.set(`${kind}.${id}`, actor);
+    if (isActive(actor) || !settled) this.actors.set(`${kind}.${id}`, actor);
     return actor;
   }
 
@@ -114,7 +117,7 @@ export class Engine {
   /** Says that the effect of an actor's present state needs no second run. */
   settle(actor: Actor): void {
     actor.settled = true;
-    if (isActive(actor) || this.unsaved.has(actor)) return;
+    if (!mayRetire(actor) || this.unsaved.has(actor)) return;
     if (!this.unpublished.has(actor)) this.retire(actor);
   }
 
@@ -190,7 +193,7 @@ export class Engine {
     const started = performance.now();
     if (!this.write(() => this.store.publish())) return;
     this.publishMs = Math.min(MOST_PUBLISH_MS, Math.max(PUBLISH_MS, (performance.now() - started) / PUBLISH_SHARE));
-    for (const actor of this.unpublished) if (!isActive(actor) && !this.unsaved.has(actor)) this.retire(actor);
+    for (const actor of this.unpublished) if (mayRetire(actor) && !this.unsaved.has(actor)) this.retire(actor);
     this.unpublished.clear();
   }
 

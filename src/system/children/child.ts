@@ -158,10 +158,7 @@ export async function runChild(spec: ChildSpec): Promise<ChildExit> {
 
   const status = readText(file('exit'))?.trim();
   const stopped = readText(file('stopped'))?.trim() || (status ? null : 'lost');
-  const durationMs = Math.max(
-    0,
-    Math.round((modified(file('exit')) || Date.now()) - startedAt()),
-  );
+  const durationMs = Math.max(0, Math.round((modified(file('exit')) || Date.now()) - startedAt()));
   return { code: stopped ? null : Number(status), stopped, durationMs };
 }
 
