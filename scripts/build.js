@@ -46,5 +46,14 @@ await build({
   plugins: [lean],
   logLevel: 'warning',
 });
+// A worker hands this one to Temporal's own bundler, for a sandbox that has nothing of Node's.
+await build({
+  entryPoints: { 'fleet-workflow': 'src/fleet/workflow.ts' },
+  outdir,
+  bundle: true,
+  format: 'esm',
+  external: ['@temporalio/workflow'],
+  logLevel: 'warning',
+});
 chmodSync(`${outdir}/signalbox.js`, 0o755);
 await buildWeb(`${outdir}/web`);

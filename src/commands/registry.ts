@@ -44,6 +44,7 @@ export const COMMANDS: Record<string, () => Promise<{ default: CommandClass }>> 
   dashboard: () => import('./dashboard.js'),
   chart: () => import('./chart.js'),
   prune: () => import('./prune.js'),
+  worker: () => import('./worker.js'),
   'audit verify': () => import('./audit/verify.js'),
   'state list': () => import('./state/list.js'),
   'state where': () => import('./state/where.js'),

@@ -19,6 +19,15 @@ export interface ValidatorSettings {
   criteria?: string[];
 }
 
+export interface FleetSettings {
+  address: string;
+  namespace: string;
+  task_queue: string;
+  remote: string;
+  worker_timeout: number;
+  wait_timeout: number;
+}
+
 /** A repository's rules with a mode and all defaults applied. Durations are in milliseconds. It is plain JSON. */
 export interface Protocol {
   coder: AgentSettings;
@@ -37,7 +46,7 @@ export interface Protocol {
   delivery: DeliveryMode;
   base: string | null;
   confinement: 'auto' | 'required' | 'off';
-  fleet: { address: string; namespace: string; task_queue: string; remote: string } | null;
+  fleet: FleetSettings | null;
   limits: {
     concurrency: number;
     checks: number;

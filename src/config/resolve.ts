@@ -13,7 +13,13 @@ const DEFAULT_LIMITS: Protocol['limits'] = {
   check_timeout: 10 * MINUTE,
   budget_usd: null,
 };
-const DEFAULT_FLEET = { namespace: 'default', task_queue: 'signalbox', remote: 'origin' };
+const DEFAULT_FLEET = {
+  namespace: 'default',
+  task_queue: 'signalbox',
+  remote: 'origin',
+  worker_timeout: MINUTE,
+  wait_timeout: 10 * MINUTE,
+};
 
 type Given<T> = { [Key in keyof T]: Exclude<T[Key], null> };
 

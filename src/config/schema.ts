@@ -93,10 +93,15 @@ const rules = {
   confinement: optional(z.enum(['auto', 'required', 'off']), 'Whether coders run in a sandbox. Default: auto.'),
   fleet: optional(
     section({
-      address: text.describe('host:port of the server.'),
+      address: z
+        .string()
+        .regex(/^(\[[\da-fA-F:]+\]|[\w.-]+):\d{1,5}$/, 'must be host:port')
+        .describe('host:port of the server.'),
       namespace: optional(text, 'Default: default.'),
       task_queue: optional(text, 'Default: signalbox.'),
       remote: optional(z.string().regex(/^[^-\s]/, 'must be a git remote'), 'Carries the commits. Default: origin.'),
+      worker_timeout: optional(timeout, "A silent worker's step goes to another after this. Default: 1m."),
+      wait_timeout: optional(timeout, 'How long a step waits while there is no server or no worker. Default: 10m.'),
     }),
     'Runs coders and checks on other machines.',
   ),

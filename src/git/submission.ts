@@ -61,7 +61,7 @@ export async function inspectRepository({ root }: Repository, wantedBase: string
   };
 }
 
-function executable(path: string): string | null {
+export function executable(path: string): string | null {
   try {
     accessSync(path, constants.X_OK);
     return path;

@@ -1,6 +1,6 @@
 import { describeAgent, findExecutable } from '../agents/describe.js';
 import { loadProtocol, PROTOCOL_PATH } from '../config/load.js';
-import type { AgentSettings, Protocol } from '../config/protocol.js';
+import type { AgentSettings, FleetSettings, Protocol } from '../config/protocol.js';
 import { loadUserConfig } from '../config/user.js';
 import { freezeSetup } from '../supervisor/freeze.js';
 import { confinementAvailable } from '../system/confine.js';
@@ -60,6 +60,13 @@ function delivery(protocol: Protocol, env: Env): Finding {
     : ok(protocol.delivery);
 }
 
+async function fleet({ repository, sender }: Context, settings: FleetSettings): Promise<Finding> {
+  const workers = await (await import('../fleet/inspect.js')).inspectFleet(repository, settings, sender.env);
+  return workers.length > 0
+    ? ok(`${settings.address}, workers: ${workers.join(', ')}`)
+    : warn(`No worker has joined ${settings.task_queue}.`, 'Start `signalbox worker` in a clone of this repository.');
+}
+
 /** Says whether a task could run here, and with what. It calls no model. */
 export async function doctor(context: Context): Promise<DoctorView> {
   const {
@@ -71,9 +78,9 @@ export async function doctor(context: Context): Promise<DoctorView> {
     const { targets } = loadUserConfig(signalboxHome(env)).notifications;
     return ok(`${signalboxHome(env)}, notification targets: ${targets.length}`);
   });
-  const underRules = (protocol: Protocol, { coder, judge } = protocol): Promise<Check>[] => [
+  const underRules = (protocol: Protocol, { coder, judge, fleet: settings } = protocol): Promise<Check>[] => [
     check('repository', async () => ok(`work lands on ${(await freezeSetup(repository, env, {})).base}`)),
-    check('coder', () => agent(coder, env)),
+    settings ? check('fleet', () => fleet(context, settings)) : check('coder', () => agent(coder, env)),
     ...(judge ? [check('judge', () => agent(judge, env))] : []),
     check('test', () => gates(protocol)),
     check('delivery', () => delivery(protocol, env)),

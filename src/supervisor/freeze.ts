@@ -1,32 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import { agentFor, MISDIRECTING_VARIABLES, modelFor } from '../agents/index.js';
-import { findExecutable } from '../agents/describe.js';
+import { modelFor } from '../agents/index.js';
 import { loadProtocol } from '../config/load.js';
-import type { AgentSettings, Protocol } from '../config/protocol.js';
+import type { Protocol } from '../config/protocol.js';
 import type { Repository } from '../git/repository.js';
 import { inspectRepository } from '../git/submission.js';
 import type { Setup, SetupOptions } from '../store/frozen.js';
 import { digest } from '../system/digest.js';
-import { freezeEnvironment, type FrozenEnv } from '../system/environment.js';
 import { Refusal } from '../system/errors.js';
 import { signalboxHome, type Env } from '../system/home.js';
-import { dirname } from 'node:path';
+import { executableOf, jobEnvironment } from '../work/surroundings.js';
 import type { Caller } from './requests.js';
-
-function jobEnvironment({ root, commonDir }: Repository, protocol: Protocol, env: Env): FrozenEnv {
-  const agents = [protocol.coder, protocol.judge].flatMap((each) =>
-    each && each.agent !== 'external' ? agentFor(each.agent) : [],
-  );
-  const passes = (name: string): boolean =>
-    protocol.env.includes(name) || agents.some((agent) => agent.ownsVariable(name));
-  const checkouts = commonDir.endsWith('/.git') ? [root, dirname(commonDir)] : [root];
-  return freezeEnvironment(env, { checkouts, passes, drop: MISDIRECTING_VARIABLES });
-}
-
-function executableOf(settings: AgentSettings | null, env: Env): string | null {
-  const program = settings && settings.agent !== 'external' ? agentFor(settings.agent).program : null;
-  return program ? findExecutable(program, env) : null;
-}
 
 async function refuseUnmeasurableBudget({ limits, coder, judge }: Protocol, options: SetupOptions): Promise<void> {
   if (limits.budget_usd === null) return;
@@ -54,6 +37,7 @@ export async function freezeSetup(
   const { values } = jobEnvironment(repository, protocol, env);
   const facts = await inspectRepository(repository, protocol.base ?? base ?? null, values);
   await refuseUnmeasurableBudget(protocol, options);
+  if (protocol.fleet) (await import('../fleet/sdk.js')).findSdk(signalboxHome(env), 'supervisor');
   const executables = { coder: executableOf(protocol.coder, env), judge: executableOf(protocol.judge, env) };
   return { protocol, options, root: repository.root, home: signalboxHome(env), executables, ...facts };
 }

@@ -15,7 +15,8 @@ import { messageOf, Refusal } from '../system/errors.js';
 import { listFolder } from '../system/files.js';
 import { CODER } from '../work/code.js';
 import type { Actor } from './engine.js';
-import { faultOf, type Runner } from './runner.js';
+import { faultOf } from '../work/fault.js';
+import type { Runner } from './runner.js';
 import type { Runtime } from './runtime.js';
 
 /** A dead supervisor's git may still be writing where the next is about to, or may have died holding a lock. */

@@ -2,15 +2,15 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Events, Kind, Untimed } from '../../machines/messages.js';
 import { stateName } from '../../machines/step.js';
-import type { Fault } from '../../machines/vocabulary.js';
+import { retireSteps } from '../fleet/ledger.js';
 import type { Document } from '../store/documents.js';
 import { runFolder } from '../store/paths.js';
 import { clearChildren } from '../system/children/child.js';
-import { codeOf, FaultError, isOutOfSpace, messageOf, Refusal } from '../system/errors.js';
 import { listFolder } from '../system/files.js';
-import { createRedactor } from '../system/redact.js';
+import { faultOf } from '../work/fault.js';
 import { effects } from './effects/index.js';
 import type { Actor } from './engine.js';
+import { tidyFleet } from './fleet.js';
 import { narrate } from './narrate.js';
 import type { Effect, Run, Runtime } from './runtime.js';
 
@@ -21,29 +21,6 @@ interface Running {
   ended: Promise<void>;
 }
 
-const SHORTAGES = new Set(['ENOSPC', 'EDQUOT', 'EMFILE', 'ENFILE', 'ENOMEM', 'EROFS', 'EACCES']);
-
-export function faultOf(error: unknown): Fault {
-  const redact = createRedactor([]);
-  const hint = redact(messageOf(error));
-  if (error instanceof FaultError) return { type: error.type, reason: error.reason, hint };
-  if (error instanceof Refusal) return { type: 'environment_error', reason: error.code, hint: `${hint} ${error.hint}` };
-  if (SHORTAGES.has(codeOf(error) ?? '')) {
-    return {
-      type: 'environment_error',
-      reason: isOutOfSpace(error) ? 'disk_full' : 'system_error',
-      hint: `${hint}. Repair that, then retry.`,
-    };
-  }
-  const stack = redact((error as Error).stack ?? hint);
-  return {
-    type: 'internal_error',
-    reason: 'internal_error',
-    hint: `This is a bug in Signalbox: ${hint}. Please report it, and retry.`,
-    stack,
-  };
-}
-
 /** Keeps exactly the effect of its present state running for each actor. */
 export class Runner {
   private readonly running = new Map<string, Running>();
@@ -51,7 +28,9 @@ export class Runner {
   private readonly removals = new Map<string, Promise<void>>();
   private unfinished = 0;
 
-  constructor(private readonly runtime: Runtime) {}
+  constructor(private readonly runtime: Runtime) {
+    this.tidyFleet();
+  }
 
   get isIdle(): boolean {
     return this.unfinished === 0 && this.removals.size === 0;
@@ -112,6 +91,7 @@ export class Runner {
     if (event) this.report(actor, run, event);
     if (actor.document.step !== step) return;
     if (traits.resting && kind !== 'job') {
+      if (retireSteps(this.runtime.stateDir, folder)) this.tidyFleet();
       await this.clear(folder, null);
       await Promise.all(listFolder(folder).flatMap((name) => this.removals.get(join(folder, name)) ?? []));
       await rm(folder, { recursive: true, force: true });
@@ -128,6 +108,12 @@ export class Runner {
       // A result that the machine chokes on would otherwise leave it working with nothing at work.
       if (!engine.send(kind, id, { type: 'fault', fault: faultOf(error) })) throw error;
     }
+  }
+
+  /** It goes over the network, so no machine waits for it. */
+  private tidyFleet(): void {
+    this.unfinished++;
+    void tidyFleet(this.runtime).finally(() => this.unfinished--);
   }
 
   /** Ends the children of earlier steps, and frees what they held. */

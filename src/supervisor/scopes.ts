@@ -13,6 +13,7 @@ import { checkoutWorkshop } from '../work/in-checkout.js';
 import { localWorkshop } from '../work/local.js';
 import type { Scope } from '../work/scope.js';
 import type { Workshop } from '../work/workshop.js';
+import { openFleet } from './fleet.js';
 import { supervisorProgram } from './presence.js';
 import type { Run, Runtime } from './runtime.js';
 
@@ -63,6 +64,7 @@ export function bareScope(
     repository: { root: setup.root, commonDir, stateDir },
     git: jobGit(runtime, environment),
     priority: 0,
+    privateEnv: whole,
     wake: { program: supervisorProgram(), commonDir },
     env(agent) {
       const passed = secrets.filter((name) => setup.protocol.env.includes(name) || agent?.ownsVariable(name));
@@ -93,9 +95,15 @@ export function scopeOf(
   };
 }
 
-export function workshopFor(setup: Setup, isolated = true): Promise<Workshop> {
-  void setup;
-  return Promise.resolve(isolated ? localWorkshop : checkoutWorkshop);
+export async function workshopFor(scope: Scope, isolated = true): Promise<Workshop> {
+  const { fleet, coder } = scope.setup.protocol;
+  if (fleet && !isolated)
+    scope.note('--no-isolation works in this checkout, so the task ran here and not on the fleet.');
+  if (!isolated) return checkoutWorkshop;
+  if (!fleet) return localWorkshop;
+  const workshop = await openFleet(fleet, scope.privateEnv);
+  // Whoever claims a task gets a worktree on this machine.
+  return coder.agent === 'external' ? { ...localWorkshop, check: workshop.check } : workshop;
 }
 
 export interface TaskTools {
@@ -116,5 +124,5 @@ export async function toolsOf(run: Run<'task'>): Promise<TaskTools> {
     priority: run.context.plan?.rank ?? 1,
     note,
   });
-  return { task, scope, workshop: await workshopFor(task.setup, task.isolated) };
+  return { task, scope, workshop: await workshopFor(scope, task.isolated) };
 }

@@ -3,7 +3,7 @@ import { standing } from '../../machines/step.js';
 import { currentJob, newTask } from '../../machines/task-types.js';
 import type { FrozenPlan, FrozenTask } from '../store/frozen.js';
 import { startJob } from './jobs.js';
-import { faultOf } from './runner.js';
+import { faultOf } from '../work/fault.js';
 import type { Runtime } from './runtime.js';
 import { taskOfPlan, versionOf } from './versions.js';
 

@@ -1,5 +1,6 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { stateDirOf } from '../git/repository.js';
 import { linkedWorktrees } from '../git/worktrees.js';
 import { runChild, type ChildExit, type Command } from '../system/children/child.js';
 import { confine, confinementAvailable } from '../system/confine.js';
@@ -37,7 +38,7 @@ export function confinementOf({ setup }: Pick<Scope, 'setup'>): string | null {
 export function untrusted(scope: Scope, place: Place, argv: string[], env: Env): Command {
   const command = { argv, cwd: place.path, env: { ...env, SIGNALBOX_PORT: String(place.port) } };
   if (!confinementOf(scope)) return command;
-  const { commonDir, stateDir } = scope.repository;
+  const { commonDir } = scope.repository;
   const { root, home } = scope.setup;
   const mainCheckout = commonDir.endsWith('/.git') ? [dirname(commonDir)] : [];
   const checkouts = [root, ...mainCheckout, ...linkedWorktrees(commonDir).filter((path) => !isInside(home, path))];
@@ -48,7 +49,7 @@ export function untrusted(scope: Scope, place: Place, argv: string[], env: Env):
     ...command,
     argv: confine(argv, {
       readOnly: [...checkouts.filter((path) => path !== place.path), commonDir, join(place.path, '.git'), ...pointers],
-      hidden: [stateDir, home, socketFolder()],
+      hidden: [stateDirOf(commonDir), home, socketFolder()],
       writable: [place.path, place.gitDir, place.scratch, join(commonDir, 'objects'), join(commonDir, 'lfs')],
     }),
   };

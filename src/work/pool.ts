@@ -126,11 +126,11 @@ export class Pool {
   }
 
   private parentIn(home: string): string {
-    const { commonDir } = this.repository;
+    const { commonDir, stateDir } = this.repository;
     const project = basename(dirname(commonDir))
       .replace(/[^\w-]+/g, '_')
       .slice(0, 32);
-    return join(home, 'worktrees', `${project}-${digest(commonDir).slice(0, 8)}`);
+    return join(home, 'worktrees', `${project}-${digest(stateDir).slice(0, 8)}`);
   }
 
   private freeName(purpose: Purpose): string {

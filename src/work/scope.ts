@@ -24,6 +24,8 @@ export interface Scope {
   /** Its place in line for a check slot; higher goes first. */
   priority: number;
   wake: ChildSpec['wake'];
+  /** The submitter's whole environment, for the engine's own logins. No child gets it. */
+  privateEnv: Env;
   /** The job's environment with the secrets that the protocol lists, and those of an agent if one is given. */
   env(agent?: Agent): Env;
   /** A new redactor; each stream needs its own. */

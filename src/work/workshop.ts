@@ -60,5 +60,5 @@ export interface Workshop {
   /** Null when no coder has been at work. */
   capture(scope: Scope, assignment: Assignment, runHook: boolean): Promise<Captured | null>;
   /** Runs the hints in order in a clean worktree of the commit. */
-  check(scope: Scope, request: CheckRequest, alone: boolean): Promise<Checked>;
+  check: (scope: Scope, request: CheckRequest, alone: boolean) => Promise<Checked>;
 }

@@ -53,7 +53,13 @@ limits: {check_timeout: 1.5, reworks: 0}`;
     base: '1.10',
     prepare: { command: 'npm ci', inputs: [] },
     validators: [{ id: '007', command: 'false', phase: 'post', severity: 'blocker' }],
-    fleet: { namespace: 'default', task_queue: 'signalbox', remote: 'origin' },
+    fleet: {
+      namespace: 'default',
+      task_queue: 'signalbox',
+      remote: 'origin',
+      worker_timeout: 60_000,
+      wait_timeout: 600_000,
+    },
     limits: { check_timeout: 1500, reworks: 0 },
   });
 });

@@ -17,7 +17,7 @@ export const gate: Effect<'train'> = async (run) => {
   );
   const distinct = new Map(automatedHints(criteria).map((hint) => [hint.source, hint]));
   const hints = [...distinct.values(), ...(test ? [commandHint(test)] : [])];
-  const results = await checkFairly(scope, await workshopFor(scope.setup), {
+  const results = await checkFairly(scope, await workshopFor(scope), {
     name: 'train',
     commit: candidate?.commit ?? '',
     hints,

@@ -7,7 +7,7 @@ import type { Remedy, Search } from '../../work/heal.js';
 import { specOf } from '../../work/prompt.js';
 import { awaitErrand, onErrand } from '../errands.js';
 import type { Requests } from '../requests.js';
-import { faultOf } from '../runner.js';
+import { faultOf } from '../../work/fault.js';
 import type { Runtime } from '../runtime.js';
 import { existing, type Handler } from './handler.js';
 

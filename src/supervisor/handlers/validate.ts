@@ -14,7 +14,7 @@ import type { Scope } from '../../work/scope.js';
 import { runValidators, UsageLimit } from '../../work/validators.js';
 import { awaitErrand, onErrand } from '../errands.js';
 import type { Requests, Validation } from '../requests.js';
-import { faultOf } from '../runner.js';
+import { faultOf } from '../../work/fault.js';
 import type { Runtime } from '../runtime.js';
 import { testCommandOf } from '../versions.js';
 import type { Handler } from './handler.js';

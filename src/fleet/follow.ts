@@ -1,0 +1,140 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ApplicationFailure, WorkflowHandle } from '@temporalio/client';
+import ms from 'ms';
+import { FaultError, messageOf } from '../system/errors.js';
+import { liveWorkers, outageOf, promptly } from './connection.js';
+import type { Entry } from './ledger.js';
+import type { Link } from './link.js';
+import { commitId, progressSchema, type Progress } from './messages.js';
+import { MOST_TRIES, WORKFLOW } from './ticket.js';
+
+const LOOK_MS = 1000;
+const RECALL_LOOK_MS = 250;
+const MOST_WORKFLOW_TASK_MS = 10_000;
+/** Temporal's numbers for an activity that a worker has: started, and started with a cancel requested. */
+const ON_A_WORKER = [2, 3];
+
+export interface Watcher {
+  signal: AbortSignal;
+  onProgress: (progress: Progress) => void;
+  onWait: (line: string) => void;
+}
+
+/** Why a step is not running. One with a `fault` may last only for `wait_timeout`. */
+interface Wait {
+  line: string;
+  fault?: { reason: string; remedy: string };
+}
+
+/** Starts the workflow unless its id has been used, so that a second call re-attaches. */
+async function start({ client, sdk }: Link, { workflowId, ticket, fleet }: Entry): Promise<void> {
+  try {
+    await promptly(client, () =>
+      client.workflow.start(WORKFLOW, {
+        workflowId,
+        taskQueue: fleet.task_queue,
+        args: [ticket],
+        workflowIdReusePolicy: 'REJECT_DUPLICATE',
+        workflowTaskTimeout: Math.min(fleet.worker_timeout, MOST_WORKFLOW_TASK_MS),
+      }),
+    );
+  } catch (error) {
+    if (!(error instanceof sdk.load('@temporalio/client').WorkflowExecutionAlreadyStartedError)) throw error;
+  }
+}
+
+/** Null when no worker has the step. */
+async function onWorker({ client, sdk }: Link, handle: WorkflowHandle): Promise<{ progress?: Progress } | null> {
+  const [activity] = (await promptly(client, () => handle.describe())).raw.pendingActivities ?? [];
+  if (!ON_A_WORKER.includes(activity?.state ?? 0)) return null;
+  const [payload] = activity?.heartbeatDetails?.payloads ?? [];
+  const details: unknown = payload && sdk.load('@temporalio/client').defaultPayloadConverter.fromPayload(payload);
+  return { progress: progressSchema.safeParse(details).data };
+}
+
+async function waitForWorker({ client, fleet }: Link): Promise<Wait> {
+  if ((await liveWorkers(client, fleet)).length > 0) return { line: 'waiting for a free worker' };
+  const remedy = 'Start `signalbox worker` in a clone of this repository';
+  return { line: `waiting for a worker to join ${fleet.task_queue}`, fault: { reason: 'fleet_no_worker', remedy } };
+}
+
+function faultOf({ sdk }: Link, failure: Error): FaultError {
+  const { ApplicationFailure, ActivityFailure } = sdk.load('@temporalio/client');
+  if (!(failure.cause instanceof ActivityFailure))
+    return new FaultError('fleet_step_ended', `The step was ended in Temporal: ${messageOf(failure.cause)}. Retry.`);
+  const cause = failure.cause.cause as ApplicationFailure;
+  if (cause instanceof ApplicationFailure && cause.nonRetryable) return new FaultError(cause.type ?? '', cause.message);
+  const hint = `${MOST_TRIES} workers in a row were lost on one step (${messageOf(cause)}). Look at their output, then retry.`;
+  return new FaultError('fleet_worker_lost', hint);
+}
+
+/** Runs a step to its end, through outages, and gives the commit of its report. */
+export async function follow(link: Link, entry: Entry, { signal, onProgress, onWait }: Watcher): Promise<string> {
+  const { client, fleet, sdk } = link;
+  const { WorkflowFailedError, WorkflowNotFoundError } = sdk.load('@temporalio/client');
+  const handle = client.workflow.getHandle(entry.workflowId);
+  const done = new AbortController();
+  const pause = (): Promise<null> => sleep(LOOK_MS, null, { signal });
+  let result: Promise<unknown> | null = null;
+  let said: string | undefined;
+  let fineAt = Date.now();
+  try {
+    for (;;) {
+      let wait: Wait | null = null;
+      try {
+        signal.throwIfAborted();
+        if (!result) await start(link, entry);
+        result ??= client.withAbortSignal(done.signal, () => handle.result());
+        const report = await Promise.race([result, pause()]);
+        if (report !== null) return commitId.parse(report);
+        const running = await onWorker(link, handle);
+        if (running?.progress) onProgress(running.progress);
+        if (!running) wait = await waitForWorker(link);
+      } catch (error) {
+        signal.throwIfAborted();
+        if (error instanceof WorkflowFailedError) throw faultOf(link, error);
+        result = null;
+        // A server that has lost its database is given the step again.
+        const cause = error instanceof WorkflowNotFoundError ? 'it has lost the step' : outageOf(error, fleet.address);
+        const fault = { reason: 'fleet_unreachable', remedy: 'Start it, or correct `fleet.address`' };
+        wait = { line: `waiting for the Temporal server at ${fleet.address} (${cause})`, fault };
+        await pause();
+      }
+
+      const about = wait?.fault?.reason ?? wait?.line;
+      if (wait && about !== said) onWait(wait.line);
+      said = about;
+      if (!wait?.fault) fineAt = Date.now();
+      else if (Date.now() - fineAt >= fleet.wait_timeout) {
+        const hint = `Gave up ${wait.line} after fleet.wait_timeout (${ms(fleet.wait_timeout)}).`;
+        throw new FaultError(wait.fault.reason, `${hint} ${wait.fault.remedy}, then retry.`);
+      }
+    }
+  } finally {
+    done.abort();
+  }
+}
+
+/** Asks a step to stop. One that has ended, or whose server is away, cannot be asked, and that is no error. */
+export function cancel({ client }: Link, { workflowId }: Entry): Promise<boolean> {
+  return promptly(client, () => client.workflow.getHandle(workflowId).cancel()).then(
+    () => true,
+    () => false,
+  );
+}
+
+/** Stops a step, and waits a while for its worker to hand in what it has. False if a worker may still be at it. */
+export async function recall(link: Link, entry: Entry): Promise<boolean> {
+  const handle = link.client.workflow.getHandle(entry.workflowId);
+  const deadline = Date.now() + 2 * link.fleet.worker_timeout;
+  await cancel(link, entry);
+  try {
+    while (await onWorker(link, handle)) {
+      if (Date.now() > deadline) return false;
+      await sleep(RECALL_LOOK_MS);
+    }
+    return true;
+  } catch (error) {
+    return error instanceof link.sdk.load('@temporalio/client').WorkflowNotFoundError;
+  }
+}

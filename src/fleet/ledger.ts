@@ -1,0 +1,73 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync, mkdirSync, renameSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import type { FleetSettings } from '../config/protocol.js';
+import { segment } from '../store/paths.js';
+import { listFolder, readText, replaceFile, syncFolder } from '../system/files.js';
+import type { Scope } from '../work/scope.js';
+import type { Report } from './messages.js';
+import type { Ticket } from './ticket.js';
+
+/** A step that was sent out. It is on disk before anything is on the remote, so nothing there is ever forgotten. */
+export interface Entry {
+  at: number;
+  fleet: FleetSettings;
+  home: string;
+  root: string;
+  workflowId: string;
+  ticket: Ticket;
+  /** The order is on the remote. */
+  sent: boolean;
+  /** For a coder: the digest of the start and the work that it was given. */
+  given?: string;
+  /** Set once the step has ended. */
+  report?: Omit<Report, 'progress' | 'logs' | 'usage' | 'notes'>;
+  /** The remote's ref of work that is now safe in this repository. */
+  taken?: string;
+}
+
+const openFolder = (stateDir: string, machine: string): string => join(stateDir, 'fleet', 'open', machine);
+export const retiredFolder = (stateDir: string): string => join(stateDir, 'fleet', 'retired');
+
+/** An effect's folder is named for its step, inside one named for its machine. */
+export const effectKey = ({ dir }: Scope): { machine: string; step: string } => ({
+  machine: basename(dirname(dir)),
+  step: basename(dir),
+});
+
+const folderOf = (scope: Scope): string => openFolder(scope.repository.stateDir, effectKey(scope).machine);
+
+export const entryPath = (scope: Scope, name: string): string =>
+  join(folderOf(scope), `${effectKey(scope).step}-${segment(name)}.json`);
+
+export const readEntry = (path: string): Entry | null => JSON.parse(readText(path) ?? 'null') as Entry | null;
+
+export function saveEntry(path: string, entry: Entry): void {
+  replaceFile(path, JSON.stringify(entry));
+  syncFolder(dirname(path));
+}
+
+export function entriesIn(folder: string): { path: string; entry: Entry }[] {
+  return listFolder(folder).flatMap((name) => {
+    const path = join(folder, name);
+    const entry = name.endsWith('.json') && readEntry(path);
+    return entry ? { path, entry } : [];
+  });
+}
+
+/** The newest step of this effect's task that ran a coder. */
+export function lastCoder(scope: Scope): { path: string; entry: Entry } | undefined {
+  const stepOf = (path: string): number => parseInt(basename(path));
+  return entriesIn(folderOf(scope))
+    .filter(({ entry }) => entry.given)
+    .sort((a, b) => stepOf(b.path) - stepOf(a.path))[0];
+}
+
+/** Gives up the steps of a machine that has come to rest. `runFolder` is the folder of its effects. */
+export function retireSteps(stateDir: string, runFolder: string): boolean {
+  const folder = openFolder(stateDir, basename(runFolder));
+  if (!existsSync(folder)) return false;
+  mkdirSync(retiredFolder(stateDir), { recursive: true });
+  renameSync(folder, join(retiredFolder(stateDir), randomUUID()));
+  return true;
+}

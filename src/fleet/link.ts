@@ -1,0 +1,24 @@
+import type { Client } from '@temporalio/client';
+import type { FleetSettings } from '../config/protocol.js';
+import type { Env } from '../system/home.js';
+import { clientFor } from './connection.js';
+import type { Entry } from './ledger.js';
+import { Remote } from './remote.js';
+import { findSdk, type Sdk } from './sdk.js';
+
+/** A supervisor's two ways to its workers. */
+export interface Link {
+  fleet: FleetSettings;
+  sdk: Sdk;
+  client: Client;
+  remote: Remote;
+}
+
+export function linkTo(
+  commonDir: string,
+  { fleet, home, root }: Pick<Entry, 'fleet' | 'home' | 'root'>,
+  env: Env,
+): Link {
+  const sdk = findSdk(home, 'supervisor');
+  return { fleet, sdk, client: clientFor(sdk, fleet, env), remote: new Remote({ root, commonDir }, fleet.remote, env) };
+}

@@ -1,0 +1,29 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { readText } from '../system/files.js';
+import { plain } from '../system/text.js';
+import type { Scope } from '../work/scope.js';
+import type { Progress } from './messages.js';
+
+/** Gives a function that adds a worker's lines to the job's log, each once, even across a restart. */
+export function relayTo(scope: Scope, key: string, isCoder: boolean): (progress: Progress) => void {
+  const file = join(scope.dir, `shown-${key}`);
+  let [shownRun = '', shownCount = '0'] = readText(file)?.split(' ') ?? [];
+  return ({ worker, run, count, lines }) => {
+    const isNew = run !== shownRun;
+    const fresh = count - (isNew ? 0 : Number(shownCount));
+    if (!isNew && fresh <= 0) return;
+    const missed = fresh - lines.length;
+    const news = [
+      ...(isNew && shownRun ? [`its worker was lost, and the step starts again on ${worker}`] : []),
+      ...(isNew && !shownRun && isCoder ? [`coding on ${worker}`] : []),
+      ...(missed > 0 ? [`[${missed} lines left out]`] : []),
+      ...lines.slice(Math.max(0, -missed)),
+    ];
+    const redact = scope.redactor();
+    scope.log(news.map((line) => redact(plain(line))));
+    [shownRun, shownCount] = [run, String(count)];
+    mkdirSync(scope.dir, { recursive: true, mode: 0o700 });
+    writeFileSync(file, `${shownRun} ${shownCount}`);
+  };
+}

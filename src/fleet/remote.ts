@@ -1,0 +1,131 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { listRefs, updateRefs } from '../git/branches.js';
+import { makeCommit } from '../git/commits.js';
+import { Git } from '../git/git.js';
+import type { Repository } from '../git/repository.js';
+import { freezeEnvironment, NON_INTERACTIVE } from '../system/environment.js';
+import { FaultError } from '../system/errors.js';
+import type { Env } from '../system/home.js';
+import { createRedactor } from '../system/redact.js';
+import { clip } from '../system/text.js';
+
+/** A step's order and reports. They go when its task or train comes to rest. */
+export const STEP_REFS = 'refs/signalbox/steps';
+/** Coders' work. What the supervisor has taken goes with the step; the rest stays. */
+export const workRefs = (taskId: string): string => `refs/signalbox/work/${taskId}`;
+const orderRef = (key: string): string => `${STEP_REFS}/${key}/order`;
+const reportRef = (key: string, commit: string): string => `${STEP_REFS}/${key}/report-${commit}`;
+
+const FILE = 'message.json';
+const PAUSES_MS = [500, 2000];
+const MOST_REFS_AT_ONCE = 200;
+const PUSH = ['push', '--quiet', '--no-follow-tags', '--no-signed', '--recurse-submodules=no'];
+const FETCH = [
+  'fetch',
+  '--quiet',
+  '--no-tags',
+  '--no-prune',
+  '--no-write-fetch-head',
+  '--no-recurse-submodules',
+  '--refmap=',
+];
+
+/** These commits never reach a branch, so they need nobody's identity. */
+export const COURIER: Env = {
+  ...{ GIT_AUTHOR_NAME: 'Signalbox', GIT_AUTHOR_EMAIL: 'fleet@signalbox.invalid' },
+  ...{ GIT_COMMITTER_NAME: 'Signalbox', GIT_COMMITTER_EMAIL: 'fleet@signalbox.invalid' },
+};
+
+/**
+ * The git remote, as the way between a supervisor and its workers. A message is a commit that holds one JSON file,
+ * and its parent is the commit that it speaks of. So it has no size limit, and Temporal's history holds none of it.
+ */
+export class Remote {
+  private readonly git: Git;
+  private readonly redact: (text: string) => string;
+
+  /** `env` is the whole environment, since a credential helper may need any of it. */
+  constructor(
+    { root, commonDir }: Pick<Repository, 'root' | 'commonDir'>,
+    readonly name: string,
+    env: Env,
+  ) {
+    const { values, secrets } = freezeEnvironment(env, { checkouts: [], passes: () => true, drop: /^$/ });
+    const hidden = Object.fromEntries(secrets.map((secret) => [secret, env[secret] ?? '']));
+    // A remote's path may be relative to the checkout.
+    this.git = new Git(root, { ...values, ...hidden, ...NON_INTERACTIVE, ...COURIER, GIT_DIR: commonDir });
+    this.redact = createRedactor(Object.values(hidden));
+  }
+
+  /** Makes a message. `folder` is for its file. */
+  async pack(folder: string, message: object, about: string | null): Promise<string> {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    writeFileSync(join(folder, FILE), JSON.stringify(message));
+    const blob = await this.git.run(['hash-object', '-w', '--no-filters', join(folder, FILE)]);
+    const tree = await this.git.run(['mktree'], { input: `100644 blob ${blob}\t${FILE}\n` });
+    return makeCommit(this.git, tree, about ? [about] : [], 'Signalbox fleet message');
+  }
+
+  async sendOrder(key: string, order: string): Promise<void> {
+    await this.reach(PUSH, [`${order}:${orderRef(key)}`]);
+  }
+
+  async readOrder(key: string, order: string): Promise<unknown> {
+    await this.reach(FETCH, [orderRef(key)]);
+    // A fetch asks only for what no local ref reaches.
+    await this.git.attempt(['update-ref', 'refs/signalbox/last-order', order]);
+    return this.unpack(order);
+  }
+
+  /** Fails once the order is gone, so that a late report leaves no ref behind. */
+  async sendReport(key: string, order: string, report: string): Promise<void> {
+    const options = ['--atomic', `--force-with-lease=${orderRef(key)}:${order}`];
+    await this.reach([...PUSH, ...options], [`${order}:${orderRef(key)}`, `${report}:${reportRef(key, report)}`]);
+  }
+
+  async readReport(key: string, report: string): Promise<unknown> {
+    await this.reach(FETCH, [reportRef(key, report)]);
+    return this.unpack(report);
+  }
+
+  /** The newest report that any worker has handed in for a step. */
+  async lastReport(key: string): Promise<unknown> {
+    const refs = `${STEP_REFS}/${key}`;
+    await this.reach(FETCH, [`+${refs}/report-*:${refs}/report-*`]);
+    const fetched = await listRefs(this.git, ['--sort=-committerdate', refs]);
+    await updateRefs(
+      this.git,
+      fetched.map(({ ref }) => `delete ${ref}`),
+    );
+    return fetched[0] ? this.unpack(fetched[0].commit) : null;
+  }
+
+  async push(ref: string, commit: string): Promise<void> {
+    await this.reach(PUSH, [`${commit}:${ref}`]);
+  }
+
+  async list(): Promise<string[]> {
+    return (await this.reach(['ls-remote', '--refs'], ['refs/signalbox/*'])).match(/refs\/\S+/g) ?? [];
+  }
+
+  async remove(refs: string[]): Promise<void> {
+    const deletions = refs.map((ref) => `:${ref}`);
+    while (deletions.length > 0) await this.reach(PUSH, deletions.splice(0, MOST_REFS_AT_ONCE));
+  }
+
+  private async unpack(commit: string): Promise<unknown> {
+    return JSON.parse(await this.git.run(['cat-file', 'blob', `${commit}:${FILE}`]));
+  }
+
+  /** Networks hiccup, so each call has three tries. */
+  private async reach(command: string[], refspecs: string[], [pause, ...pauses] = PAUSES_MS): Promise<string> {
+    const { code, stdout, stderr } = await this.git.attempt([...command, '--', this.name, ...refspecs]);
+    if (code === 0) return stdout;
+    if (pause) return sleep(pause).then(() => this.reach(command, refspecs, pauses));
+    const said = this.redact(`git ${command[0]} failed for the fleet's remote ${this.name}: ${stderr.trim()}`);
+    const remedy = 'The supervisor and all workers of a task_queue must fetch from and push to the same repository.';
+    throw new FaultError('fleet_remote_failed', `${clip(said, 2000)}\n${remedy}`);
+  }
+}

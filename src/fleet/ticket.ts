@@ -1,0 +1,23 @@
+/** All that Temporal is told of a step. The order that it names travels through the git remote. */
+export interface Ticket {
+  version: string;
+  key: string;
+  /** The commit that holds the order. */
+  order: string;
+  queue: string;
+  /** The train's checks go before others. */
+  urgent: boolean;
+  workerTimeoutMs: number;
+}
+
+/** What a worker's activity does. It answers with the commit that holds its report. */
+export interface Activities {
+  perform: (ticket: Ticket) => Promise<string>;
+}
+
+export const WORKFLOW = 'signalboxStep';
+export const MOST_TRIES = 10;
+
+/** Checks have a queue of their own, so that none waits behind a coder. */
+export const queueOf = (taskQueue: string, kind: 'code' | 'check'): string =>
+  kind === 'code' ? taskQueue : `${taskQueue}-checks`;

@@ -1,0 +1,43 @@
+import { build } from '../../system/build.js';
+import { FaultError } from '../../system/errors.js';
+import { faultOf } from '../../work/fault.js';
+import type { Sdk } from '../sdk.js';
+import type { Activities } from '../ticket.js';
+import { Feed } from './feed.js';
+import { perform } from './perform.js';
+import type { Site } from './site.js';
+
+export const HEARTBEAT_MS = 500;
+
+/** `leaving` stops all steps, so that other workers take them. */
+export function activitiesOf(sdk: Sdk, site: Site, leaving: AbortSignal): Activities {
+  const { Context, ApplicationFailure, CancelledFailure } = sdk.load('@temporalio/activity');
+  return {
+    async perform(ticket) {
+      const context = Context.current();
+      const feed = new Feed(site.name);
+      const signal = AbortSignal.any([context.cancellationSignal, leaving]);
+      // Temporal also cancels an activity that it has given to another worker.
+      const isOurs = (): boolean => !signal.aborted || context.cancellationDetails?.cancelRequested === true;
+      const beat = (): void => context.heartbeat(feed.heartbeat());
+      const beating = setInterval(beat, HEARTBEAT_MS);
+      beat();
+      try {
+        if (ticket.version !== build().version) {
+          const versions = `it runs Signalbox ${build().version} and the supervisor ${ticket.version}`;
+          throw new FaultError('fleet_version_mismatch', `${versions}. Install one version on both, then retry.`);
+        }
+        const report = await perform(site, { ticket, feed, signal, isOurs });
+        if (report !== null) return report;
+      } catch (error) {
+        const { reason, hint } = faultOf(error);
+        site.say(hint);
+        if (isOurs()) throw ApplicationFailure.nonRetryable(`On the worker ${site.name}: ${hint}`, reason);
+      } finally {
+        clearInterval(beating);
+      }
+      site.say(`gave up ${context.info.workflowExecution?.workflowId}`);
+      throw isOurs() ? new CancelledFailure('Cancelled') : ApplicationFailure.retryable(`${site.name} left`);
+    },
+  };
+}

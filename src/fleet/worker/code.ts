@@ -1,0 +1,55 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { attemptFolder, folderOf } from '../../store/paths.js';
+import { FaultError } from '../../system/errors.js';
+import { LOG_PART_BYTES, readLogEnd } from '../../system/log-file.js';
+import { localWorkshop } from '../../work/local.js';
+import type { Scope } from '../../work/scope.js';
+import type { Assignment } from '../../work/workshop.js';
+import type { Report } from '../messages.js';
+import { workRefs } from '../remote.js';
+import type { Feed } from './feed.js';
+import type { Site } from './site.js';
+
+/** Prepares and codes. `given` is the assignment as the supervisor sent it. */
+export async function runCoder(scope: Scope, given: Assignment, prompt: string, feed: Feed): Promise<Partial<Report>> {
+  if (given.task.setup.preCommitHook && !scope.setup.preCommitHook) {
+    const hint =
+      "The supervisor's repository has a pre-commit hook and this clone has none. Install it here, then retry.";
+    throw new FaultError('fleet_hook_missing', hint);
+  }
+  await localWorkshop.prepare(scope, given);
+  return { coded: await localWorkshop.code(scope, given, prompt, (ms) => (feed.silentMs = ms)) };
+}
+
+/** Puts whatever the coder wrote under a ref on the remote. Only then is its worktree free for another. */
+export async function handIn(
+  site: Site,
+  scope: Scope,
+  given: Assignment,
+  runHook: boolean,
+): Promise<Report['captured']> {
+  const captured = await localWorkshop.capture(scope, given, runHook);
+  const work = captured?.commit ?? null;
+  if (work && work.commit !== given.work?.commit) {
+    const ref = `${workRefs(given.taskId)}/${work.commit}`;
+    await site.remote.push(ref, work.commit).catch((error: FaultError) => {
+      const where = `The work is in ${scope.pool.ownedBy(given.taskId)?.path}, and is pushed when the worker next starts.`;
+      throw new FaultError(error.reason, `${error.message}\n${where}`);
+    });
+    site.say(`pushed ${ref}`);
+  }
+  scope.pool.release(given.taskId);
+  return captured
+    ? { work: work && { start: work.start, commit: work.commit }, hookRejection: captured.hookRejection }
+    : undefined;
+}
+
+/** The attempt's logs, which are then the supervisor's to keep. */
+export function takeLogs({ repository: { stateDir } }: Site, { taskId, attempt }: Assignment): Report['logs'] {
+  const read = (name: string): string =>
+    readLogEnd(join(attemptFolder(stateDir, taskId, attempt), name), 2 * LOG_PART_BYTES).text;
+  const logs = { stdout: read('stdout.log'), stderr: read('stderr.log') };
+  rmSync(folderOf(stateDir, 'task', taskId), { recursive: true, force: true });
+  return logs;
+}

@@ -1,0 +1,91 @@
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import { faultOf } from '../../work/fault.js';
+import { localWorkshop } from '../../work/local.js';
+import type { Scope } from '../../work/scope.js';
+import type { Order, Report } from '../messages.js';
+import type { Ticket } from '../ticket.js';
+import { handIn, runCoder, takeLogs } from './code.js';
+import type { Feed } from './feed.js';
+import { clearStep, hold, letGo, rescue, stepsFolder } from './leftovers.js';
+import { workerScope } from './scope.js';
+import type { Site } from './site.js';
+
+export interface Step {
+  ticket: Ticket;
+  feed: Feed;
+  signal: AbortSignal;
+  /** False once the step has gone to another worker, or is about to. */
+  isOurs: () => boolean;
+}
+
+/** The coder of each task. A worker that was cut off for a while may be given the step again that it still runs. */
+const coders = new Map<string, { stop: AbortController; ended: Promise<unknown> }>();
+
+function failure(site: Site, error: unknown): Partial<Report> {
+  const { type, reason, hint, stack } = faultOf(error);
+  if (stack) site.say(stack);
+  return { fault: { reason, hint: `On the worker ${site.name}: ${hint}`, internal: type === 'internal_error' } };
+}
+
+async function code(site: Site, scope: Scope, order: Order & { kind: 'code' }, feed: Feed): Promise<Partial<Report>> {
+  const { assignment, prompt } = order;
+  const stopped = (error: unknown): Partial<Report> => (scope.signal.aborted ? {} : failure(site, error));
+  await rescue(site, assignment.taskId);
+  hold(site, assignment);
+  let result = await runCoder(scope, assignment, prompt, feed).catch(stopped);
+  const ending = result.coded?.ending;
+  if (ending?.kind === 'fault') ending.fault.hint = `On the worker ${site.name}: ${ending.fault.hint}`;
+  try {
+    const captured = await handIn(site, scope, assignment, ending?.kind === 'finished').catch((error: unknown) => {
+      // Stopped in the pre-commit hook.
+      if (scope.signal.aborted) return handIn(site, scope, assignment, false);
+      throw error;
+    });
+    letGo(site, assignment.taskId);
+    result = { ...result, captured };
+  } catch (error) {
+    result = failure(site, error);
+  }
+  return { ...result, logs: takeLogs(site, assignment) };
+}
+
+function carryOut(site: Site, order: Order, dir: string, { feed, signal }: Step): Promise<Partial<Report>> {
+  const setup = order.kind === 'code' ? order.assignment.task.setup : order.setup;
+  feed.hideCopies(site.repository.root, setup.protocol.copy);
+  if (order.kind === 'check') {
+    const scope = workerScope(site, setup, { dir, signal, priority: order.priority }, feed);
+    return localWorkshop.check(scope, order.request, order.alone).then((checked) => ({ checked }));
+  }
+
+  const { taskId, attempt } = order.assignment;
+  site.say(`coding ${taskId}, attempt ${attempt}`);
+  const stop = new AbortController();
+  const scope = workerScope(site, setup, { dir, signal: AbortSignal.any([signal, stop.signal]), priority: 0 }, feed);
+  const earlier = coders.get(taskId);
+  earlier?.stop.abort();
+  const ended = Promise.allSettled([earlier?.ended])
+    .then(() => code(site, scope, order, feed))
+    .finally(() => coders.get(taskId)?.stop === stop && coders.delete(taskId));
+  coders.set(taskId, { stop, ended });
+  return ended.then((result) => (stop.signal.aborted ? {} : result));
+}
+
+/** Carries out an order with the code that runs it locally. Gives the commit of the report, or null for none. */
+export async function perform(site: Site, step: Step): Promise<string | null> {
+  const { ticket, feed } = step;
+  const order = (await site.remote.readOrder(ticket.key, ticket.order)) as Order;
+  const dir = join(stepsFolder(site), randomUUID());
+  try {
+    const result = await carryOut(site, order, dir, step).catch((error: unknown) =>
+      step.signal.aborted ? {} : failure(site, error),
+    );
+    if (!step.isOurs() || Object.keys(result).length === 0) return null;
+    const report: Report = { ...result, progress: feed.progress(), notes: [...feed.notes], usage: feed.usage };
+    const commit = await site.remote.pack(dir, report, report.captured?.work?.commit ?? null);
+    await site.remote.sendReport(ticket.key, ticket.order, commit);
+    return commit;
+  } finally {
+    await clearStep(site, dir);
+  }
+}

@@ -1,0 +1,46 @@
+import { Git } from '../../git/git.js';
+import { executable } from '../../git/submission.js';
+import type { Setup } from '../../store/frozen.js';
+import { NON_INTERACTIVE } from '../../system/environment.js';
+import { signalboxHome } from '../../system/home.js';
+import { createRedactor } from '../../system/redact.js';
+import type { Scope } from '../../work/scope.js';
+import { executableOf, jobEnvironment } from '../../work/surroundings.js';
+import { COURIER } from '../remote.js';
+import type { Feed } from './feed.js';
+import type { Site } from './site.js';
+
+/** The supervisor's rules, with this machine's paths, programs, environment and logins. */
+export function workerScope(
+  site: Site,
+  given: Setup,
+  step: Pick<Scope, 'dir' | 'signal' | 'priority'>,
+  feed: Feed,
+): Scope {
+  const { repository, pool, checks } = site;
+  const protocol = { ...given.protocol, limits: { ...given.protocol.limits, checks: site.checkLimit } };
+  const { values, secrets } = jobEnvironment(repository, protocol, site.env);
+  const setup: Setup = {
+    ...given,
+    protocol,
+    root: repository.root,
+    home: signalboxHome(site.env),
+    executables: { coder: executableOf(protocol.coder, site.env), judge: null },
+    preCommitHook: given.preCommitHook && executable(site.hookPath),
+    signCommits: false,
+  };
+  return {
+    ...{ ...step, repository, setup, pool, checks },
+    git: new Git(repository.commonDir, { ...values, ...NON_INTERACTIVE, ...COURIER, GIT_DIR: repository.commonDir }),
+    wake: null,
+    privateEnv: site.env,
+    env(agent) {
+      const passed = secrets.filter((name) => protocol.env.includes(name) || agent?.ownsVariable(name));
+      return { ...values, ...NON_INTERACTIVE, ...Object.fromEntries(passed.map((name) => [name, site.env[name]])) };
+    },
+    redactor: () => createRedactor([...secrets, ...protocol.env].flatMap((name) => site.env[name] ?? [])),
+    log: (lines) => feed.log(lines),
+    note: (text) => void feed.notes.add(text),
+    spend: (usage) => void feed.usage.push(usage),
+  };
+}
