@@ -7,6 +7,7 @@ interface Step {
 const BY_EVENT: Record<string, string> = {
   retry: 'retried',
   reopen: 'run again by its plan',
+  revoke: 'taken back from its worker',
   integrated: 'reached the base branch',
 };
 
@@ -26,8 +27,9 @@ const BY_STATE: Record<string, string> = {
 export function tellStep({ state, event }: Step): string | null {
   const [group, leaf] = state.split('.');
   if (event === 'authorize') return group === 'halted' ? 'refused by a person' : 'authorized by a person';
-  if (state === 'coding' && (event === 'judged' || event === 'diagnosed')) return 'sent back to the coder for a repair';
-  if (state === 'coding' && event === 'captured') return 'the coder did not finish, and is started again';
+  const startsAttempt = state === 'coding' || state === 'outside.readying';
+  if (startsAttempt && (event === 'judged' || event === 'diagnosed')) return 'sent back to the coder for a repair';
+  if (startsAttempt && event === 'captured') return 'the coder did not finish, and is started again';
   if (state === 'pending' && event === 'bounced')
     return 'clashes with what has landed: sent back to the coder on the new tip';
   if (state === 'done.kept') return event === 'landed' ? 'landed on the integration branch' : 'kept on its branch';

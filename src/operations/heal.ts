@@ -66,12 +66,19 @@ function movesAfter(context: Context, { plan_name, path, proposals, proposed_fil
     (id) => stateName(load(context, 'task', id).snapshot.value) === 'halted.escalate',
   );
   return [
-    ...(proposed_file ? [byPerson('accept', 'Review the proposals; if they are right, take them.', `mv ${files}`)] : []),
+    ...(proposed_file
+      ? [byPerson('accept', 'Review the proposals; if they are right, take them.', `mv ${files}`)]
+      : []),
     ...escalated.map((id) =>
       byPerson('authorize', 'An escalation outlives edits, so close it first.', commandLine('authorize', id, '--halt')),
     ),
     // Over MCP, a rerun after a gate has changed would escalate.
-    { ...runPlanMove(plan_name, path, 'Only the healed tasks reopen, and their work is judged before any coder runs.'), who: 'person', tool: null, arguments: {} },
+    {
+      ...runPlanMove(plan_name, path, 'The healed tasks reopen, and their work is judged before any coder runs.'),
+      who: 'person',
+      tool: null,
+      arguments: {},
+    },
   ];
 }
 

@@ -49,11 +49,13 @@ function mergeMove(branch: string, base: string): Move {
   return byPerson('merge', `Or merge it by hand, with ${base} checked out.`, `git merge ${shellQuote(branch)}`);
 }
 
-function retryMove({ value, context: { id, halt } }: Snapshot<'task'>): Move {
+function retryMove({ value, context: { id, halt, diagnosis } }: Snapshot<'task'>): Move {
   const state = stateName(value);
   const command = commandLine('run', '--retry', id);
   const retry = (why: string, guidance = ''): Move =>
     byTool('retry', why, command + guidance, 'retry_job', { task_id: id });
+  if (state === 'halted.blocker' && diagnosis?.cause === 'spec')
+    return retry('The diagnosis faults the spec: correct it (revised_spec).', " --replace-spec '<corrected spec>'");
   if (state === 'halted.blocker' || state === 'done.no_changes')
     return retry('Try again, with guidance on what to do differently.', " '<guidance>'");
   if (state === 'cancelled') return retry('Carry on from its partial work.');
@@ -113,7 +115,7 @@ function word(task: Snapshot<'task'>, action: ReturnType<typeof acceptedMoves>[n
 
 /** What the task's machine accepts now, in words, after whatever a worker said must happen first. */
 export function taskMoves(task: Snapshot<'task'>): Move[] {
-  const { halt, plan, work, version, id } = task.context;
+  const { halt, plan, work, version, id, diagnosis } = task.context;
   const state = stateName(task.value);
   if (state === 'stopping') return whileOpen(currentJob(task.context)).slice(0, 1);
   const accepted = acceptedMoves(task, Date.now());
@@ -129,8 +131,10 @@ export function taskMoves(task: Snapshot<'task'>): Move[] {
     moves.push(mergeMove(work.branch, version.target));
   if (state === 'done.in_checkout')
     moves.push(byPerson('commit', `Review and commit the edits of ${id}.`, 'git status'));
-  if (plan && state === 'halted.blocker' && failedSearches(task.context).length > 0)
-    moves.push(byPerson('heal', 'A grep hint failed, and may itself be wrong.', commandLine('heal', plan.name)));
+  if (plan && state === 'halted.blocker' && failedSearches(task.context).length > 0) {
+    const heal = byPerson('heal', 'A grep hint failed, and may itself be wrong.', commandLine('heal', plan.name));
+    moves.splice(diagnosis?.cause === 'hint' ? 0 : moves.length, 0, heal);
+  }
   return accepted.includes('abandon') ? [...moves, ...word(task, 'abandon')] : moves;
 }
 
@@ -145,6 +149,19 @@ export function parkedMoves(context: Context, { nodes }: PlanContext): Move[] {
   );
 }
 
+/** The claims that a running plan waits for. All its tasks have one coder, so the first tells whether to look further. */
+function claimMoves(context: Context, { nodes }: PlanContext): Move[] {
+  const moves: Move[] = [];
+  for (const { name, task } of nodes) {
+    const [snapshot] = task?.busy ? orDamaged([], name, () => load(context, 'task', task.taskId).snapshot) : [];
+    if (!snapshot) continue;
+    if (!snapshot.context.version.external || moves.length === MOST_TASKS_ADVISED) break;
+    const claim = taskMoves(snapshot).find(({ action }) => action === 'claim');
+    if (claim) moves.push({ ...claim, why: `${name}: ${claim.why}` });
+  }
+  return moves;
+}
+
 export function planMoves(context: Context, { value, context: plan }: Snapshot<'plan'>): Move[] {
   const { name, nodes, version, jobs } = plan;
   const state = stateName(value);
@@ -153,7 +170,8 @@ export function planMoves(context: Context, { value, context: plan }: Snapshot<'
   if (state === 'completed') return [];
 
   const forTasks = parkedMoves(context, plan);
-  if (!['stopped', 'unmerged', 'cancelled'].includes(state)) return [...whileOpen(jobId), ...forTasks];
+  if (!['stopped', 'unmerged', 'cancelled'].includes(state))
+    return [...whileOpen(jobId), ...forTasks, ...claimMoves(context, plan)];
 
   const moves = forTasks;
   const unfinished = nodes.some((node) => nodeStatus(node) !== 'completed');

@@ -24,7 +24,7 @@ export function narrate(
     return [
       ...(told ? [told + commit] : []),
       ...detail.map((line) => `  ${line}`),
-      ...(step.state === 'coding' ? [`attempt ${task.attempts}`] : []),
+      ...(['coding', 'outside.claimed'].includes(step.state) ? [`attempt ${task.attempts}`] : []),
     ].map((line) => `[${task.plan?.task}] ${line}`);
   });
   if (lines.length === 0) return;

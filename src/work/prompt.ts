@@ -63,7 +63,7 @@ function history(context: TaskContext): string[] {
     ...section(
       'Checkpoint',
       checkpoint?.commit && `Candidate commit: ${checkpoint.commit}`,
-      blockers && blockers.length > 0 && `Reported as blocking, and since looked at by someone:\n${bullets(blockers)}`,
+      blockers && blockers.length > 0 && `Reported as blocking. See whether that is still so:\n${bullets(blockers)}`,
       !!checkpoint?.observations.length && `Observed:\n${bullets(checkpoint.observations)}`,
       checkpoint?.inference && `Inferred, and not verified: ${checkpoint.inference.cause}`,
       checkpoint?.next_step && `Next step: ${checkpoint.next_step}`,

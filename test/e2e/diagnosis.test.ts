@@ -46,6 +46,7 @@ test("a wrong spec stops the task, and a person's guidance becomes the lesson", 
   const { json } = await box.run(RUN);
   expect(json).toMatchObject({ attempts: 2, halt: { halt_type: 'blocker', reason: 'stalled' } });
   expect(json.halt.hint).toContain('The spec looks wrong: It names no unit.');
+  expect(json.next[0].command).toContain('--replace-spec');
   expect((await box.run(['run', '--retry', json.task_id, 'Count in whole numbers'])).code).toBe(0);
   expect((await box.text(['lessons', 'list'])).stdout).toContain('What helped: Count in whole numbers');
 });

@@ -12,7 +12,11 @@ const task = (name: string, ...hints: string[]) =>
   `## Task: ${name} — Do ${name}\n\n### Description\nDo it.\n\n### Acceptance Criteria\n${hints.map((hint) => `- [ ] it works  ${hint}\n`).join('')}\n`;
 
 test('a misaimed hint is healed without a model, and the work lands with no new coder run', async () => {
-  const greet = task('greet', '[grep: ^hello in src/greet.js] [file-absent: nothing]', '[no-grep: TODO in src/greet.js]');
+  const greet = task(
+    'greet',
+    '[grep: ^hello in src/greet.js] [file-absent: nothing]',
+    '[no-grep: TODO in src/greet.js]',
+  );
   const plan = `\uFEFF# Plan\n\n${greet}${task('other', '[file-exists: other]')}`.replaceAll('\n', '\r\n');
   const coder = `test "$SIGNALBOX_TASK_NAME" = other && touch other && exit
     mkdir lib; grep -v TODO src/greet.js > lib/hi.js; rm src/greet.js; echo hello >> lib/hi.js`;
@@ -37,7 +41,10 @@ test('a misaimed hint is healed without a model, and the work lands with no new 
 test('a file that moved before the task began is followed too', async () => {
   const files = { 'plan.md': task('a', '[grep: hello in old.js]', '[grep: two in old.js]'), 'old.js': OLD };
   const box = sandbox({ protocol: MERGE, coder: 'echo hello >> new.js', files });
-  for (const [from, to] of [['old.js', 'mid.js'], ['mid.js', 'new.js']]) {
+  for (const [from, to] of [
+    ['old.js', 'mid.js'],
+    ['mid.js', 'new.js'],
+  ]) {
     box.git('mv', from, to);
     box.commit({});
   }
@@ -52,7 +59,9 @@ test("the judge's proposal counts only if it proves something", async () => {
   const box = sandbox({ coder: 'echo "def say_hello():" | tee -a app.py > new.py', files });
   const judge = judgeAnswering(box, { cause: 'hint', explanation: 'It is named say_hello.', guidance: 'Heal it.' });
   box.setProtocol({ delivery: 'merge', judge });
-  expect((await box.run(RUN)).json.tasks[0].halt.hint).toContain('say_hello. Run `signalbox heal plan`');
+  const { json } = await box.run(RUN);
+  expect(json.tasks[0].halt.hint).toContain('say_hello. Run `signalbox heal plan`');
+  expect(json.next[0].action).toBe('heal');
 
   const healWith = async (pattern: string, path: string) => {
     judgeAnswering(box, { pattern, path });
@@ -76,6 +85,25 @@ test("the judge's proposal counts only if it proves something", async () => {
   expect(questionsTo(box).at(-1)).toMatch(/no-grep: two in gone.py[^]*\+def say_hello/);
 });
 
+test('what diagnosis and heal cost is on the record of the task', async () => {
+  const files = { 'plan.md': task('a', '[grep: greet in work.txt]') };
+  const box = sandbox({ protocol: { judge: { agent: 'claude' } }, files });
+  const answer = {
+    cause: 'hint',
+    explanation: 'It says done.',
+    guidance: 'Heal it.',
+    pattern: 'done',
+    path: 'work.txt',
+  };
+  const result =
+    '{"type":"result","subtype":"success","is_error":false,"total_cost_usd":0.25,"structured_output":%s}\\n';
+  box.script('claude', `printf '${result}' "$(${judgeAnswering(box, answer).command})"`);
+  await box.run(RUN);
+  const { proposals } = (await box.run(['heal', 'plan'])).json;
+  const { usage, cost } = (await box.run(['task', 'show', proposals[0].task_id])).json;
+  expect([usage.map(({ role }: any) => role), cost.total_usd]).toEqual([['diagnosis', 'heal'], 0.5]);
+});
+
 test('code fixed by hand passes at pre-flight after a reset, and no coder runs', async () => {
   const files = { 'plan.md': task('a', '[grep: right in work.txt]') };
   const box = sandbox({ protocol: MERGE, coder: 'echo wrong > work.txt', files });
@@ -89,6 +117,10 @@ test('code fixed by hand passes at pre-flight after a reset, and no coder runs',
     delivery: { outcome: 'already_satisfied' },
     criteria: [{ passed: true, passed_at_preflight: true }],
   });
-  const archived = box.git('for-each-ref', '--format=%(refname)', join('refs/signalbox/archive', json.tasks[0].task_id));
+  const archived = box.git(
+    'for-each-ref',
+    '--format=%(refname)',
+    join('refs/signalbox/archive', json.tasks[0].task_id),
+  );
   expect(box.git('show', `${archived}:work.txt`)).toBe('wrong');
 });

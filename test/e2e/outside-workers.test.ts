@@ -120,3 +120,22 @@ test('a cancel revokes the lease, and a blocker halts the retry', async () => {
   const { halt } = (await box.run(['job', 'wait', job_id])).json;
   expect(halt).toMatchObject({ halt_type: 'escalate', blockers, checkpoint: { changed_files: ['work.txt'] } });
 });
+
+test("a plan names the claims that it waits for, and offers a task once its prerequisite's work has landed", async () => {
+  const task = (name: string, needs: string) =>
+    `## Task: ${name} — Do it\n**Depends-on**: [${needs}]\n\n### Description\nDo it.\n\n### Acceptance Criteria\n- [ ] x [file-exists: ${name}]\n\n`;
+  const protocol = { coder: { agent: 'external' }, delivery: 'merge', prepare: 'echo ready > made' };
+  const box = sandbox({ protocol, files: { '.signalbox/plans/p.md': task('a', '') + task('b', 'a') } });
+  const mcp = await connect(box);
+  const { job_id } = await mcp.call('run_plan', { plan_name: 'p' });
+  for (const name of ['a', 'b']) {
+    const move = await waitFor(async () =>
+      (await mcp.call('get_job_status', { job_id })).next.find(({ tool }: any) => tool === 'claim_task'),
+    );
+    const claim = await mcp.call('claim_task', move.arguments);
+    expect(['made', 'a'].map((file) => existsSync(join(claim.worktree, file)))).toEqual([true, name === 'b']);
+    write(claim, name, '');
+    await mcp.call('task_result', { capability: claim.capability });
+  }
+  expect([(await box.run(['job', 'wait', job_id])).code, box.read('made')]).toEqual([0, null]);
+});

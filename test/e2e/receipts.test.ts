@@ -1,6 +1,10 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { afterEach, expect, test } from '@jest/globals';
-import { sandboxes, type Sandbox } from '../support/sandbox.js';
+import { sandboxes, waitFor, type Sandbox } from '../support/sandbox.js';
 import { onTerminal } from '../support/terminal.js';
 
 const sandbox = sandboxes(afterEach);
@@ -46,6 +50,29 @@ test('a missing dependency is a blocker after one attempt; once repaired, the ta
   expect(box.read('chart.txt')).toBe('data of attempt 1\n');
   expect(scratch(box, 'prompt')).toMatch(new RegExp(`Candidate commit: ${commit}[^]*Next step: Run plotter`));
   expect((await box.run(['task', 'show', json.task_id])).json.checkpoint).toBeNull();
+});
+
+test('a blocker and its checkpoint reach the report and the notification', async () => {
+  const coder = `touch data.txt; ${handIn({ blockers: [blocker('operator')], next_step: 'Plot it' })}`;
+  const plan =
+    '## Task: chart — Render\n\n### Description\nDo it.\n\n### Acceptance Criteria\n- [ ] x [file-exists: chart.txt]\n';
+  const box = sandbox({ coder, files: { 'plan.md': plan } });
+  let told = '';
+  const server = createServer(async (request, response) => response.end((told = await text(request)))).unref();
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const targets = [
+    { type: 'ntfy', name: 'phone', url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/topic` },
+  ];
+  box.write(
+    join(box.env.SIGNALBOX_HOME, 'config.yml'),
+    JSON.stringify({ notifications: { targets, events: ['task_halted'] } }),
+  );
+
+  const { commit } = (await box.run(['run', '--plan', 'plan.md'])).json.tasks[0].halt.checkpoint;
+  for (const shown of [(await box.text(['report', 'plan'])).stdout, await waitFor(() => told)])
+    for (const part of [...Object.values(blocker('operator')), commit.slice(0, 10), 'Plot it'])
+      expect(shown).toContain(part);
+  server.close();
 });
 
 test("an owner's blocker waits for a person, also when the coder exits with an error", async () => {

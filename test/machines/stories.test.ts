@@ -72,3 +72,19 @@ test('a plan does not land work that awaits review', () => {
   const signed = { type: 'task.reported', name: 'a', report: report('completed') };
   expect(play('plan', kept, signed, landPlan, make.landed()).value).toBe('completed');
 });
+
+test('a receipt counts only under the live key and within the lease, even before the timer fires', () => {
+  const frozen = make.version({ external: true, criteria: [] });
+  const claim = { type: 'claim', key: 'k', worker: null, leaseMs: 10 };
+  const claimed = play(
+    'task',
+    make.aTask(frozen),
+    { type: 'slot.granted' },
+    make.prepared(),
+    { type: 'offered', worktree: '/w' },
+    claim,
+  );
+  const { expiresAt } = claimed.context.executions[0];
+  const takes = (key: string, at: number) => accepts('task', claimed, { type: 'hand_in', key, at } as any);
+  expect([takes('k', expiresAt - 1), takes('k', expiresAt), takes('other', 0)]).toEqual([true, false, false]);
+});

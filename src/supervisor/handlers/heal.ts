@@ -1,6 +1,5 @@
 import { failedSearches } from '../../../machines/rules/stall.js';
 import type { Usage } from '../../../machines/vocabulary.js';
-import { parseHint } from '../../plans/hints.js';
 import type { FrozenTask } from '../../store/frozen.js';
 import { clip, plain } from '../../system/text.js';
 import type { Remedy, Search } from '../../work/heal.js';
@@ -11,7 +10,10 @@ import { faultOf } from '../../work/fault.js';
 import type { Runtime } from '../runtime.js';
 import { existing, type Handler } from './handler.js';
 
-async function look(runtime: Runtime, { submitter, setup, taskId, criterion, hint }: Requests['heal'][0]): Promise<Remedy> {
+async function look(
+  runtime: Runtime,
+  { submitter, setup, taskId, criterion, hint }: Requests['heal'][0],
+): Promise<Remedy> {
   const { engine } = runtime;
   const task = existing(runtime, 'task', taskId).document.snapshot.context;
   const { work, judgement, version } = task;
@@ -19,13 +21,16 @@ async function look(runtime: Runtime, { submitter, setup, taskId, criterion, hin
   const failed = failedSearches(task).some((each) => each.criterion === criterion && each.hint === hint);
   if (!failed || judgement?.tree !== work.tree) return { none: "The task's latest work has not been judged." };
 
+  const [{ findRemedy }, { parseHint }] = await Promise.all([
+    import('../../work/heal.js'),
+    import('../../plans/hints.js'),
+  ]);
   const misaimed = {
     spec: specOf(engine.store.blob<FrozenTask>(version.blob)),
     criterion: version.criteria.find(({ id }) => id === criterion)?.text ?? '',
     hint: parseHint(hint) as Search,
     work,
   };
-  const { findRemedy } = await import('../../work/heal.js');
   const usage: Usage[] = [];
   try {
     return await onErrand(runtime, { submitter, setup, usage }, async (scope) => {
