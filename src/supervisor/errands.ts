@@ -18,7 +18,7 @@ const HOLD_MS = 10_000;
 const KEEP_MS = 60_000;
 
 const errands = new Map<string, Promise<unknown>>();
-const folderOf = ({ stateDir }: Runtime): string => join(stateDir, 'validations');
+const folderOf = ({ stateDir }: Runtime): string => join(stateDir, 'errands');
 
 async function clear(runtime: Runtime, dir: string): Promise<void> {
   const { removed } = await clearChildren(dir);

@@ -78,5 +78,5 @@ test('a validation outlives a crash of the supervisor, and leaves nothing behind
   await waitFor(() => timesAsked(box) === 2);
   box.write(join(box.scratch, 'go'), '');
   expect((await validation).code).toBe(0);
-  await waitFor(() => readdirSync(join(box.stateDir, 'validations')).length === 0);
+  await waitFor(() => readdirSync(join(box.stateDir, 'errands')).length === 0);
 });
