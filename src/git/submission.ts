@@ -7,6 +7,7 @@ import type { Env } from '../system/home.js';
 
 export interface GitFacts {
   base: string;
+  hooksFolder: string;
   preCommitHook: string | null;
   signCommits: boolean;
 }
@@ -54,9 +55,11 @@ export async function inspectRepository({ root }: Repository, wantedBase: string
     const hint = 'Run `git config user.name "Your Name"` and `git config user.email you@example.com`.';
     throw new Refusal('no_git_identity', 'git has no identity to make commits with.', hint);
   }
+  const hooksFolder = resolve(root, hooks ?? '');
   return {
     base,
-    preCommitHook: executable(join(resolve(root, hooks ?? ''), 'pre-commit')),
+    hooksFolder,
+    preCommitHook: executable(join(hooksFolder, 'pre-commit')),
     signCommits: sign === 'true',
   };
 }

@@ -13,6 +13,9 @@ export interface Setup {
   home: string;
   base: string;
   executables: { coder: string | null; judge: string | null };
+  /** The user's own key for decisions, if they name one. */
+  signingKey: string | null;
+  hooksFolder: string;
   preCommitHook: string | null;
   signCommits: boolean;
 }

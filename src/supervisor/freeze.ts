@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { modelFor } from '../agents/index.js';
 import { loadProtocol } from '../config/load.js';
 import type { Protocol } from '../config/protocol.js';
+import { loadUserConfig } from '../config/user.js';
 import type { Repository } from '../git/repository.js';
 import { inspectRepository } from '../git/submission.js';
 import type { Setup, SetupOptions } from '../store/frozen.js';
@@ -25,6 +26,16 @@ async function refuseUnmeasurableBudget({ limits, coder, judge }: Protocol, opti
   }
 }
 
+/** A broken config names no key that could sign, and is for `doctor` and `authorize` to report. */
+function signingKeyOf(home: string): string | null {
+  try {
+    return loadUserConfig(home).signing_key;
+  } catch (error) {
+    if (error instanceof Refusal) return null;
+    throw error;
+  }
+}
+
 /** Reads the protocol and the repository as they are now. `base` is that of an earlier run, which the protocol may override. */
 export async function freezeSetup(
   repository: Repository,
@@ -39,7 +50,8 @@ export async function freezeSetup(
   await refuseUnmeasurableBudget(protocol, options);
   if (protocol.fleet) (await import('../fleet/sdk.js')).findSdk(signalboxHome(env), 'supervisor');
   const executables = { coder: executableOf(protocol.coder, env), judge: executableOf(protocol.judge, env) };
-  return { protocol, options, root: repository.root, home: signalboxHome(env), executables, ...facts };
+  const home = signalboxHome(env);
+  return { protocol, options, root: repository.root, home, signingKey: signingKeyOf(home), executables, ...facts };
 }
 
 export interface Sender {

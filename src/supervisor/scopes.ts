@@ -8,9 +8,9 @@ import { NON_INTERACTIVE, type FrozenEnv } from '../system/environment.js';
 import { FaultError } from '../system/errors.js';
 import type { Env } from '../system/home.js';
 import { appendLog } from '../system/log-file.js';
-import { createRedactor } from '../system/redact.js';
 import { checkoutWorkshop } from '../work/in-checkout.js';
 import { localWorkshop } from '../work/local.js';
+import { redactorOf } from '../work/own-secrets.js';
 import type { Scope } from '../work/scope.js';
 import type { Workshop } from '../work/workshop.js';
 import { openFleet } from './fleet.js';
@@ -58,7 +58,7 @@ export function bareScope(
     );
   };
   const redactor = (): ((text: string) => string) =>
-    createRedactor([...secrets, ...setup.protocol.env].flatMap((name) => whole[name] ?? []));
+    redactorOf(setup, secrets, whole);
   return {
     ...{ dir, signal, setup, pool, checks, redactor },
     repository: { root: setup.root, commonDir, stateDir },

@@ -10,6 +10,7 @@ import type { Worktree } from './pool.js';
 import { closeReceipt, openReceipt, receiptPath } from './receipt-file.js';
 import { faultOf, runAgent } from './run-agent.js';
 import type { Scope } from './scope.js';
+import { watchUnconfined } from './unconfined.js';
 import type { Assignment, Coded } from './workshop.js';
 
 export const CODER = 'coder';
@@ -40,7 +41,10 @@ export async function runCoder(
   const receipt = receiptPath(place.scratch, scope.dir);
   openReceipt(receipt);
   const timeoutMs = task.agentTimeoutMs ?? limits.agent_timeout;
-  scope.note(`confinement: ${confinementOf(scope) ?? 'none'}`);
+  const confinement = confinementOf(scope);
+  scope.note(`confinement: ${confinement ?? 'none'}`);
+  const branches = [scope.setup.base, ...(task.plan ? [task.plan.target] : [])];
+  const watch = confinement ? null : await watchUnconfined(scope, taskId, branches, task.isolated);
   const result = await runAgent(scope, {
     name: CODER,
     role: 'coder',
@@ -49,6 +53,7 @@ export async function runCoder(
     place,
     prompt,
     env: {
+      ...watch?.env,
       SIGNALBOX_TASK_ID: taskId,
       SIGNALBOX_TASK_NAME: task.plan?.task ?? '',
       SIGNALBOX_ATTEMPT: String(attempt),
@@ -59,9 +64,10 @@ export async function runCoder(
     onSilence,
   });
 
+  const breach = await watch?.breach();
   const endingOf = (): CoderEnding => {
     const { ending, stopped } = result;
-    const fault = stopped ? null : faultOf(coder, result);
+    const fault = breach ?? (stopped ? null : faultOf(coder, result));
     if (fault) return { kind: 'fault', fault: { type: fault.type, reason: fault.reason, hint: fault.message } };
     if (stopped === 'lost') return { kind: 'lost' };
     if (stopped === 'deadline')

@@ -1,14 +1,11 @@
-import { mkdirSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { stateDirOf } from '../git/repository.js';
-import { linkedWorktrees } from '../git/worktrees.js';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { runChild, type ChildExit, type Command } from '../system/children/child.js';
 import { confine, confinementAvailable } from '../system/confine.js';
 import { FaultError } from '../system/errors.js';
 import type { Env } from '../system/home.js';
-import { isInside } from '../system/real-path.js';
-import { socketFolder } from '../system/socket-folder.js';
 import { plain } from '../system/text.js';
+import { accessOf } from './access.js';
 import type { Scope } from './scope.js';
 
 /** Where a command runs. */
@@ -34,25 +31,20 @@ export function confinementOf({ setup }: Pick<Scope, 'setup'>): string | null {
   throw new FaultError('no_confinement', 'The protocol requires confinement, and none works here. Install bubblewrap.');
 }
 
+/** With no `prepare` to install a Python project, its imports would find an editable install of the user's checkout. */
+function pythonPath({ setup }: Scope, { path }: Place, env: Env): Env {
+  const has = (name: string): boolean => existsSync(join(path, name));
+  if (setup.protocol.prepare || !['pyproject.toml', 'setup.py'].some(has)) return {};
+  return { PYTHONPATH: [has('src') ? join(path, 'src') : path, env.PYTHONPATH].filter(Boolean).join(delimiter) };
+}
+
 /** A command line that runs a coder or a coder's code. */
 export function untrusted(scope: Scope, place: Place, argv: string[], env: Env): Command {
-  const command = { argv, cwd: place.path, env: { ...env, SIGNALBOX_PORT: String(place.port) } };
+  const variables = { ...env, ...pythonPath(scope, place, env), SIGNALBOX_PORT: String(place.port) };
+  const command = { argv, cwd: place.path, env: variables };
   if (!confinementOf(scope)) return command;
-  const { commonDir } = scope.repository;
-  const { root, home } = scope.setup;
-  const mainCheckout = commonDir.endsWith('/.git') ? [dirname(commonDir)] : [];
-  const checkouts = [root, ...mainCheckout, ...linkedWorktrees(commonDir).filter((path) => !isInside(home, path))];
-  // These tell git where the repository is, and the engine's own git reads them too.
-  const pointers = ['commondir', 'gitdir'].map((name) => join(place.gitDir, name));
   mkdirSync(place.scratch, { recursive: true });
-  return {
-    ...command,
-    argv: confine(argv, {
-      readOnly: [...checkouts.filter((path) => path !== place.path), commonDir, join(place.path, '.git'), ...pointers],
-      hidden: [stateDirOf(commonDir), home, socketFolder()],
-      writable: [place.path, place.gitDir, place.scratch, join(commonDir, 'objects'), join(commonDir, 'lfs')],
-    }),
-  };
+  return { ...command, argv: confine(argv, accessOf(scope, place)) };
 }
 
 export const shell = (command: string): string[] => ['/bin/sh', '-c', command];

@@ -41,10 +41,14 @@ export function untouchedProducts(scope: Scope, worktree: Worktree): string[] {
   return [...readManifest(scope, worktree)].flatMap(([file, stamp]) => (stampOf(worktree, file) === stamp ? file : []));
 }
 
+/** Files, and folders that hold none. */
 async function untracked(scope: Scope, worktree: Worktree, submodules: Submodule[]): Promise<string[]> {
-  const lists = gitsIn(scope, worktree, submodules).map(async ([prefix, git]) =>
-    (await git.list(['ls-files', '-z', '--others'])).map((file) => prefix + file),
-  );
+  const lists = gitsIn(scope, worktree, submodules).map(async ([prefix, git]) => {
+    const others = ['ls-files', '-z', '--others'];
+    const [files, tops] = await Promise.all([git.list(others), git.list([...others, '--directory'])]);
+    const empty = tops.filter((top) => top.endsWith('/') && !files.some((file) => file.startsWith(top)));
+    return [...files, ...empty].map((path) => prefix + path);
+  });
   return (await Promise.all(lists)).flat();
 }
 

@@ -3,6 +3,7 @@ import { DIFF_ARGUMENTS, parseDiff } from '../checks/diff.js';
 import { failureExcerpt } from '../checks/failure.js';
 import { runGuards } from '../checks/guards/index.js';
 import type { FrozenTask } from '../store/frozen.js';
+import { copiedSecrets, secretsIn } from './own-secrets.js';
 import type { Scope } from './scope.js';
 import type { CheckRequest, CheckResult, Workshop } from './workshop.js';
 
@@ -71,6 +72,7 @@ export async function guardResults(
     frozen,
     planFile: task.plan?.file ?? null,
     testCommand,
+    ownSecrets: [...secretsIn(scope.privateEnv), ...copiedSecrets(task.setup)],
     readFile,
   });
 }

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { archive } from '../git/branches.js';
 import { findRevision, isAncestor, makeCommit, mergeBase, mergeTrees, replay, type Revision } from '../git/commits.js';
 import type { Git } from '../git/git.js';
-import { readReflog } from '../git/reflog.js';
+import { readReflog, type Move } from '../git/reflog.js';
 import { readText } from '../system/files.js';
 import { gitIn } from './checkout.js';
 import type { Worktree } from './pool.js';
@@ -27,7 +27,8 @@ export async function rebuild(
   { start, tree }: Change,
   head: string | null,
   target: string,
-  by: 'coder' | 'person',
+  /** The commits that a coder made. Null for work by hand, whose history is taken at its word. */
+  coderCommits: Set<string> | null,
 ): Promise<Change> {
   const shared = head && (await mergeBase(git, head, start.commit));
   if (!head || !shared) return { start, tree };
@@ -37,17 +38,19 @@ export async function rebuild(
   const ahead = taken !== null && taken !== start.commit && (await isAncestor(git, start.commit, taken));
   const newer = ahead ? await findRevision(git, taken) : null;
   if (!newer) return { start, tree };
-  if (by === 'person') return { start: taken === head ? start : newer, tree };
+  if (!coderCommits) return { start: taken === head ? start : newer, tree };
+  // The coder put it on the target, and someone may take it off again.
+  if (coderCommits.has(newer.commit)) return { start, tree };
   // After `reset --soft` or `merge -s ours`, HEAD claims commits whose changes the files do not have.
   const merged = await applyTo(git, start.commit, tree, newer);
   return merged.conflicts.length > 0 ? { start, tree } : { start: newer, tree: merged.tree };
 }
 
 /** Commits that the coder made, then switched away from for good. What it reset or amended, it meant to drop. */
-function leftBehind({ gitDir }: Worktree): string[] {
+function leftBehind(moves: Move[]): string[] {
   const made = new Set<string>();
   const left = new Set<string>();
-  for (const { from, to, message } of readReflog(join(gitDir ?? '', 'logs', 'HEAD'))) {
+  for (const { from, to, message } of moves) {
     if (message.startsWith('checkout:')) {
       if (made.has(from)) left.add(from);
     } else if (!message.startsWith('reset:')) made.add(to);
@@ -58,7 +61,8 @@ function leftBehind({ gitDir }: Worktree): string[] {
 
 /** The coder's whole change, from the tree of its files and from whatever it did with git. */
 export async function changeOf(scope: Scope, worktree: Worktree, found: Change, target: string): Promise<Change> {
-  const left = leftBehind(worktree);
+  const moves = readReflog(join(worktree.gitDir ?? '', 'logs', 'HEAD'));
+  const left = leftBehind(moves);
   if (left.length === 0 && readText(join(worktree.gitDir ?? '', 'HEAD'))?.trim() === worktree.commit) return found;
   const git = gitIn(scope, worktree);
   let head = (await findRevision(git, 'HEAD'))?.commit ?? found.start.commit;
@@ -75,5 +79,6 @@ export async function changeOf(scope: Scope, worktree: Worktree, found: Change, 
       scope.note(`The coder left a commit that conflicts with its later work. It is at ${ref}.`);
     }
   }
-  return rebuild(scope.git, { ...found, tree }, head, target, 'coder');
+  const own = moves.flatMap(({ message, to }) => (/^(commit|rebase \(pick\))/.test(message) ? to : []));
+  return rebuild(scope.git, { ...found, tree }, head, target, new Set(own));
 }

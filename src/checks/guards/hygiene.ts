@@ -26,13 +26,20 @@ export async function findHygieneFaults(input: GuardInput): Promise<string[]> {
 
 async function newSecrets(input: GuardInput, change: Change, wholeFile: boolean): Promise<string[]> {
   const added = change.added.join('\n');
-  if (!wholeFile && findSecrets(added).length === 0 && !KEY_BODY.test(added)) return [];
+  const own = (input.ownSecrets ?? []).filter((value) => added.includes(value));
+  if (!wholeFile && own.length + findSecrets(added).length === 0 && !KEY_BODY.test(added)) return [];
   const lines = await linesOf(input, 'after', change);
   const fresh = new Set(linesBeyond(change.added, change.removed));
   // A key can be replaced under a header that stays.
   const isNew = (kind: string, line: number): boolean =>
     lines.slice(line - 1, kind === 'private key' ? line + 2 : line).some((text) => fresh.has(text.trim()));
-  return findSecrets(lines.join('\n'))
+  const known = findSecrets(lines.join('\n'));
+  const others = lines.flatMap((text, index) =>
+    own.some((value) => text.includes(value)) && !known.some(({ line }) => line === index + 1)
+      ? { kind: 'from your environment or a copied file', line: index + 1 }
+      : [],
+  );
+  return [...known, ...others]
     .filter(({ kind, line }) => wholeFile || isNew(kind, line))
     .map(({ kind, line }) => `${change.path}:${line} holds a secret (${kind})`);
 }

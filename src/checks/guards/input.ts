@@ -11,6 +11,8 @@ export interface GuardInput {
   frozen: string[];
   planFile: string | null;
   testCommand: string | null;
+  /** The values of the user's own secrets, which may be of no known make. */
+  ownSecrets?: string[];
   /** A file's text or a link's target; null when there is none. */
   readFile: (side: Side, path: string) => Promise<string | null>;
 }

@@ -1,9 +1,10 @@
+import { dirname } from 'node:path';
 import { Git } from '../../git/git.js';
 import { executable } from '../../git/submission.js';
 import type { Setup } from '../../store/frozen.js';
 import { NON_INTERACTIVE } from '../../system/environment.js';
 import { signalboxHome } from '../../system/home.js';
-import { createRedactor } from '../../system/redact.js';
+import { redactorOf } from '../../work/own-secrets.js';
 import type { Scope } from '../../work/scope.js';
 import { executableOf, jobEnvironment } from '../../work/surroundings.js';
 import { COURIER } from '../remote.js';
@@ -26,6 +27,7 @@ export function workerScope(
     root: repository.root,
     home: signalboxHome(site.env),
     executables: { coder: executableOf(protocol.coder, site.env), judge: null },
+    hooksFolder: dirname(site.hookPath),
     preCommitHook: given.preCommitHook && executable(site.hookPath),
     signCommits: false,
   };
@@ -38,7 +40,7 @@ export function workerScope(
       const passed = secrets.filter((name) => protocol.env.includes(name) || agent?.ownsVariable(name));
       return { ...values, ...NON_INTERACTIVE, ...Object.fromEntries(passed.map((name) => [name, site.env[name]])) };
     },
-    redactor: () => createRedactor([...secrets, ...protocol.env].flatMap((name) => site.env[name] ?? [])),
+    redactor: () => redactorOf(setup, secrets, site.env),
     log: (lines) => feed.log(lines),
     note: (text) => void feed.notes.add(text),
     spend: (usage) => void feed.usage.push(usage),

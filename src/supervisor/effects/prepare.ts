@@ -74,13 +74,7 @@ async function resume({ scope, task }: TaskTools, context: TaskContext): Promise
   if (!latest || mergedByHand) return nothing;
 
   const before = await revision(git, work?.start ?? context.start ?? tip.commit);
-  const { start, tree } = await rebuild(
-    git,
-    { start: before, tree: latest.tree },
-    latest.commit,
-    version.target,
-    'person',
-  );
+  const { start, tree } = await rebuild(git, { start: before, tree: latest.tree }, latest.commit, version.target, null);
   const moved =
     start.commit === tip.commit
       ? { tree, conflicts: [] }

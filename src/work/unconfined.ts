@@ -1,0 +1,109 @@
+import { lstatSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { readReflog } from '../git/reflog.js';
+import { parseSettings, runsAProgram, userSettingsFiles } from '../git/settings.js';
+import { FaultError } from '../system/errors.js';
+import { listFolder, readText, sizeOf, unlessMissing } from '../system/files.js';
+import { digest } from '../system/digest.js';
+import { once, type Scope } from './scope.js';
+
+const MOST_NAMED = 20;
+
+/** What a coder that nothing confines should leave as it is. */
+interface Surroundings {
+  at: number;
+  hooks: Record<string, string>;
+  settings: Record<string, string>;
+  /** How long each branch's reflog is. */
+  reflogs: Record<string, number>;
+}
+
+const reflogOf = ({ repository }: Scope, branch: string): string =>
+  join(repository.commonDir, 'logs', 'refs', 'heads', branch);
+
+function look(scope: Scope, branches: string[]): Surroundings {
+  const { hooksFolder } = scope.setup;
+  const hooks = listFolder(hooksFolder).flatMap((name) => {
+    const path = join(hooksFolder, name);
+    const stat = statSync(path, { throwIfNoEntry: false });
+    return stat?.isFile() && !name.endsWith('.sample') ? [[path, digest([stat.mode, readText(path)])] as const] : [];
+  });
+  const files = [join(scope.repository.commonDir, 'config'), ...userSettingsFiles(scope.git.env)];
+  return {
+    at: Date.now(),
+    hooks: Object.fromEntries(hooks),
+    settings: Object.fromEntries(files.map((file) => [file, readText(file) ?? ''])),
+    reflogs: Object.fromEntries(branches.map((branch) => [branch, sizeOf(reflogOf(scope, branch))])),
+  };
+}
+
+const differing = (one: Record<string, string>, other: Record<string, string>): string[] =>
+  Object.keys({ ...one, ...other }).filter((key) => one[key] !== other[key]);
+
+const named = (items: string[]): string =>
+  items.slice(0, MOST_NAMED).join(', ') + (items.length > MOST_NAMED ? ` and ${items.length - MOST_NAMED} more` : '');
+
+/** Gives the changes that make git run a program, and notes the others. Values may be secret, and are left out. */
+async function changedSettings(scope: Scope, before: Surroundings, after: Surroundings): Promise<string[]> {
+  const grave: string[] = [];
+  for (const file of differing(before.settings, after.settings)) {
+    const [old, now] = await Promise.all(
+      [before, after].map(({ settings }) => parseSettings(scope.git, settings[file] ?? '')),
+    );
+    if (!old || !now) {
+      grave.push(`${file} can no longer be read.`);
+      continue;
+    }
+    const changed = [...old, ...now].filter((each) => old.includes(each) !== now.includes(each));
+    const keys = (settings: string[]): string => named([...new Set(settings.map((each) => each.split('\n')[0] ?? ''))]);
+    if (changed.some(runsAProgram)) grave.push(`${keys(changed.filter(runsAProgram))} changed in ${file}.`);
+    else if (changed.length > 0) scope.note(`While the coder ran unconfined, ${keys(changed)} changed in ${file}.`);
+  }
+  return grave;
+}
+
+/** Nothing tells a coder's edits from a person's, so these halt nothing. */
+async function noteEditedFiles(scope: Scope, since: number): Promise<void> {
+  const { root } = scope.setup;
+  const status = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignored=matching'];
+  const { stdout } = await scope.git.in(root, { GIT_OPTIONAL_LOCKS: '0' }).attempt(status);
+  // A deleted file shows in the time of the nearest folder that is left.
+  const changedAt = (path: string): number => unlessMissing(() => lstatSync(path).ctimeMs) ?? changedAt(dirname(path));
+  const edited = stdout
+    .split('\0')
+    .flatMap((entry) => entry.slice(3) || [])
+    .filter((path) => changedAt(join(root, path)) >= since);
+  if (edited.length > 0)
+    scope.note(`While the coder ran unconfined, it or you changed these in ${root}: ${named(edited)}.`);
+}
+
+/**
+ * Stands in for confinement. The coder is to run with `env`, which signs its moves of a branch in git's reflog, so that a
+ * person's own commits halt nothing. `breach` then gives the reason to halt, if there is one.
+ */
+export async function watchUnconfined(
+  scope: Scope,
+  taskId: string,
+  branches: string[],
+  isolated: boolean,
+): Promise<{ env: Record<string, string>; breach(): Promise<FaultError | null> }> {
+  const before = await once(scope, 'surroundings', () => look(scope, branches));
+  const email = `${taskId}@signalbox.invalid`;
+  const breach = async (): Promise<FaultError | null> => {
+    const after = look(scope, branches);
+    const moved = Object.entries(before.reflogs).flatMap(([branch, offset]) => {
+      const move = readReflog(reflogOf(scope, branch), offset).find(
+        (each) => each.email === email && each.from !== each.to,
+      );
+      return move ? `The coder moved ${branch} from ${move.from}, past the gates.` : [];
+    });
+    const hooks = differing(before.hooks, after.hooks).map((path) => `The hook ${path} changed.`);
+    const found = [...moved, ...hooks, ...(await changedSettings(scope, before, after))];
+    // `git status` could run what was just set.
+    if (isolated && found.length === moved.length) await noteEditedFiles(scope, before.at);
+    if (found.length === 0) return null;
+    const remedy = 'Nothing was undone. Put back what you did not mean to change, then retry.';
+    return new FaultError('repository_changed', `While the coder ran unconfined:\n${found.join('\n')}\n${remedy}`);
+  };
+  return { env: { GIT_COMMITTER_EMAIL: email }, breach };
+}
