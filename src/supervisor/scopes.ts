@@ -57,8 +57,7 @@ export function bareScope(
       `The supervisor was restarted without ${name}, whose value is never stored. Retry from a shell that has it.`,
     );
   };
-  const redactor = (): ((text: string) => string) =>
-    redactorOf(setup, secrets, whole);
+  const redactor = (): ((text: string) => string) => redactorOf(setup, secrets, whole);
   return {
     ...{ dir, signal, setup, pool, checks, redactor },
     repository: { root: setup.root, commonDir, stateDir },

@@ -113,7 +113,8 @@ test('a title stays text in commands, commits, chat messages and the terminal', 
     for (const escape of ['\x1b]0', '\x1b[2J', '\u009b']) expect(output + listed.output).not.toContain(escape);
     const post = await waitFor(() => posts[0]);
     expect(post).toContain('&lt;script&gt;');
-    expect(post).not.toMatch(/<!channel>|@channel/);
+    // Slack takes a bare @channel for a mention only in formatted text.
+    expect([post.includes('<!channel>'), JSON.parse(post).mrkdwn]).toEqual([false, false]);
   } finally {
     server.close();
   }

@@ -5,7 +5,13 @@ import type { Sandbox } from './sandbox.js';
 type Answer = string | (() => Promise<string>);
 
 /** Runs the CLI on a real pseudo-terminal, and types the next answer at each y/N question. */
-export function onTerminal(box: Sandbox, args: string[], answers: Answer[] = [], env = {}, onOutput?: (soFar: string) => void) {
+export function onTerminal(
+  box: Sandbox,
+  args: string[],
+  answers: Answer[] = [],
+  env = {},
+  onOutput?: (soFar: string) => void,
+) {
   const command = [process.execPath, box.cli, ...args].map(shellQuote).join(' ');
   const child = spawn('script', ['-qec', command, '/dev/null'], { cwd: box.repo, env: { ...box.env, ...env } });
   let output = '';
