@@ -1,6 +1,7 @@
 // npm run bench -- [workload…] [--seed N] [--scale X]
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
+import dashboard from './workloads/dashboard.js';
 import history from './workloads/history.js';
 import independent from './workloads/independent.js';
 import instant, { large } from './workloads/instant.js';

@@ -5,7 +5,7 @@ import { sendJson } from './respond.js';
 
 /** Shorter than proxies wait for an answer. */
 const HOLD_MS = 25_000;
-const LOOK_MS = 200;
+const LOOK_MS = 100;
 const WAKE_MS = 2000;
 
 export interface Live<View> {

@@ -3,13 +3,12 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { join } from 'node:path';
 import type { Repository } from '../git/repository.js';
 import type { Context } from '../operations/context.js';
-import { wakeSupervisor } from '../supervisor/presence.js';
 import { Refusal } from '../system/errors.js';
 import { readText, replaceFile } from '../system/files.js';
 import { newToken, sameSecret } from './guard.js';
 import { sendOnChange } from './live.js';
 import { loadPage, sendFailure, sendPage, sendRefusal, urlOf } from './respond.js';
-import { watchView } from './views/watch.js';
+import { watchSource } from './views/watch.js';
 
 const LINK = /^\/watch\/([\w-]+)\/(\d{1,15})\.([\w-]+)$/;
 const NEW_LINK = 'Ask for a new link with the watch_job tool.';
@@ -47,8 +46,7 @@ export function watchLinks({ repository, ttlSeconds }: { repository: Repository;
     // The page holds no data. It asks for the view, and shows the refusal if it gets one.
     if (!searchParams.has('seen')) return sendPage(response, refusal ? 403 : 200, await loadPage('watch'));
     if (refusal) return sendRefusal(response, 403, refusal);
-    const source = { read: () => watchView(context, jobId), wake: () => wakeSupervisor(repository.commonDir) };
-    await sendOnChange(response, searchParams.get('seen'), source, leftMs);
+    await sendOnChange(response, searchParams.get('seen'), watchSource(context, jobId), leftMs);
   }
 
   function handle(request: IncomingMessage, response: ServerResponse): boolean {

@@ -1,15 +1,8 @@
 import { afterAll, afterEach, beforeAll, expect } from '@jest/globals';
-import { chromium, type Browser, type BrowserContextOptions, type Locator, type Page } from 'playwright-core';
-import which from 'which';
+import type { Browser, BrowserContextOptions, Locator, Page } from 'playwright-core';
+import { launchChromium } from './chromium.js';
 
 export const PHONE = { viewport: { width: 360, height: 740 }, isMobile: true, hasTouch: true };
-
-function findChromium(): string {
-  const names = [process.env.CHROMIUM ?? [], 'chromium', 'chromium-browser', 'google-chrome'].flat();
-  const path = names.map((name) => which.sync(name, { nothrow: true })).find(Boolean);
-  if (!path) throw new Error('These tests need Chromium. Install it, or name its program in CHROMIUM.');
-  return path;
-}
 
 /**
  * Gives an opener of pages in the system's Chromium. A test fails if its page throws, breaks its content security
@@ -18,7 +11,7 @@ function findChromium(): string {
 export function browserPages(): (url: string, options?: BrowserContextOptions) => Promise<Page> {
   let browser: Browser;
   const faults: string[] = [];
-  beforeAll(async () => void (browser = await chromium.launch({ executablePath: findChromium() })));
+  beforeAll(async () => void (browser = await launchChromium()));
   afterAll(() => browser?.close());
   afterEach(async () => {
     await Promise.all(browser.contexts().map((context) => context.close()));
