@@ -190,7 +190,7 @@ export interface TaskContext {
   notes: string[];
 }
 
-interface Rerun {
+export interface Rerun {
   jobId: string;
   version: TaskVersion;
   via: 'cli' | 'mcp';

@@ -3,12 +3,14 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { format, resolveConfig } from 'prettier';
+import { commandsPage } from './docs/commands.js';
 import { machinesPage } from './docs/machines.js';
 import { toolsPage } from './docs/tools.js';
 import { ROOT } from './load.js';
 
 /** Each page under docs/, and what gives its Markdown. */
 const PAGES = {
+  'commands.md': commandsPage,
   'machines.md': machinesPage,
   'mcp-tools.md': toolsPage,
 };

@@ -50,6 +50,7 @@ export const COMMANDS: Record<string, () => Promise<{ default: CommandClass }>> 
   'state where': () => import('./state/where.js'),
   'config show': () => import('./config/show.js'),
   'config notify-test': () => import('./config/notify-test.js'),
+  completion: () => import('./completion.js'),
 };
 
 /** Other spellings, by the words that they stand for. */

@@ -48,4 +48,4 @@ export abstract class SignalboxCommand extends Command {
 }
 
 export type CommandClass = (new (argv: string[]) => SignalboxCommand) &
-  Pick<typeof Command, 'summary' | 'description' | 'examples' | 'args' | 'flags' | 'baseFlags' | 'hidden'>;
+  Pick<typeof Command, 'summary' | 'description' | 'examples' | 'args' | 'flags' | 'baseFlags'>;

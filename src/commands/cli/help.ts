@@ -5,35 +5,25 @@ import { nearest } from '../../config/nearest.js';
 import type { Refusal } from '../../system/errors.js';
 import { indent, table } from '../print/words.js';
 import { COMMANDS } from '../registry.js';
-import { usageError, type CommandClass } from './command.js';
+import { usageError } from './command.js';
+import { describeCommands, type Parameter } from './manual.js';
 
 const CONFIG = { bin: 'signalbox', topicSeparator: ' ', platform: process.platform } as Config;
 const NAMES = Object.keys(COMMANDS);
 
 const under = (topic = ''): string[] => NAMES.filter((name) => name.startsWith(`${topic} `));
-const load = async (name: string): Promise<CommandClass | undefined> => (await COMMANDS[name]?.())?.default;
-const named = (parts: object = {}): object =>
-  Object.fromEntries(Object.entries(parts).map(([name, part]) => [name, { ...part, name }]));
+const byName = (parts: Parameter[] = []): object => Object.fromEntries(parts.map((part) => [part.name, part]));
 
 async function listOf(names: string[]): Promise<string> {
-  const commands = await Promise.all(names.map(load));
-  return `COMMANDS\n${indent(table(names.flatMap((name, at) => (commands[at]?.hidden ? [] : [[name, commands[at]?.summary ?? '']]))))}`;
+  return `COMMANDS\n${indent(table((await describeCommands(names)).map(({ name, summary }) => [name, summary])))}`;
 }
 
 export async function commandHelp(name: string): Promise<string> {
-  const { summary, description, examples, args, flags, baseFlags } = (await load(name)) ?? {};
-  const command = {
-    id: name,
-    summary,
-    description,
-    examples,
-    aliases: [],
-    args: named(args),
-    flags: named({ ...flags, ...baseFlags }),
-  };
+  const [entry] = await describeCommands([name]);
+  const command = { ...entry, id: name, aliases: [], args: byName(entry?.args), flags: byName(entry?.flags) };
   const maxWidth = Math.max(80, process.stdout.columns || 100);
   const body = new CommandHelp(command as unknown as Command.Loadable, CONFIG, { maxWidth }).generate();
-  return [summary, body, ...(under(name).length > 0 ? [await listOf(under(name))] : [])].join('\n\n');
+  return [entry?.summary, body, ...(under(name).length > 0 ? [await listOf(under(name))] : [])].join('\n\n');
 }
 
 export async function overview(words: string[]): Promise<string> {
