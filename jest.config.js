@@ -2,7 +2,7 @@ export default {
   roots: ['<rootDir>/test'],
   testMatch: ['**/*.test.ts'],
   // These suites need large installs and have commands of their own.
-  testPathIgnorePatterns: ['/node_modules/', '<rootDir>/test/(agents|web|fleet|faults|torture)/'],
+  testPathIgnorePatterns: ['/node_modules/', '<rootDir>/test/(agents|web|fleet|faults|torture|package)/'],
   modulePathIgnorePatterns: ['<rootDir>/test/(agents|fleet)/node_modules'],
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },

@@ -7,6 +7,7 @@ export function buildWeb(outdir) {
     outdir,
     bundle: true,
     minify: true,
+    metafile: true,
     format: 'iife',
     target: ['chrome123', 'firefox120', 'safari17.5'],
     logLevel: 'warning',

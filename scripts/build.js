@@ -1,7 +1,8 @@
 // Bundles the product. Each command is a chunk of its own, so that none pays for loading the others.
-import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { buildWeb } from './build-web.js';
+import { licensesOf } from './licenses.js';
 
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
 const outdir = process.argv[2] ?? 'dist';
@@ -24,7 +25,7 @@ const lean = {
 // Only what an earlier build wrote is removed, since the folder may be any.
 mkdirSync(outdir, { recursive: true });
 for (const file of readdirSync(outdir)) if (/-[A-Z0-9]{8}\.js$/.test(file)) rmSync(`${outdir}/${file}`);
-await build({
+const node = await build({
   entryPoints: { signalbox: 'src/commands/main.ts', supervisor: 'src/supervisor/main.ts' },
   outdir,
   bundle: true,
@@ -44,6 +45,7 @@ await build({
   minifySyntax: true,
   lineLimit: 200,
   plugins: [lean],
+  metafile: true,
   logLevel: 'warning',
 });
 // A worker hands this one to Temporal's own bundler, for a sandbox that has nothing of Node's.
@@ -56,4 +58,5 @@ await build({
   logLevel: 'warning',
 });
 chmodSync(`${outdir}/signalbox.js`, 0o755);
-await buildWeb(`${outdir}/web`);
+const web = await buildWeb(`${outdir}/web`);
+writeFileSync(`${outdir}/licenses.txt`, licensesOf([node.metafile, web.metafile]));

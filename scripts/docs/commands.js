@@ -7,7 +7,9 @@ const spelling = ({ name, type, options, helpValue }) => {
 };
 
 const meaning = ({ description, default: value }) =>
-  [description, ['string', 'number'].includes(typeof value) && `Default: ${code(String(value))}.`].filter(Boolean).join(' ');
+  [description, ['string', 'number'].includes(typeof value) && `Default: ${code(String(value))}.`]
+    .filter(Boolean)
+    .join(' ');
 
 function section({ name, summary, description, examples, args, flags }) {
   const rows = [

@@ -11,7 +11,12 @@ export default class Completion extends SignalboxCommand {
     'signalbox completion fish > ~/.config/fish/completions/signalbox.fish',
   ];
   static override args = {
-    shell: stringArg({ description: 'Your shell.', options: Object.keys(COMPLETIONS), required: true, ignoreStdin: true }),
+    shell: stringArg({
+      description: 'Your shell.',
+      options: Object.keys(COMPLETIONS),
+      required: true,
+      ignoreStdin: true,
+    }),
   };
 
   async run(): Promise<Answer> {

@@ -10,7 +10,11 @@ import { parsePlan } from '../../src/plans/parse.js';
 import { sandboxes } from '../support/sandbox.js';
 
 const sandbox = sandboxes(afterEach);
-const PAGES = ['README.md', 'CONTRIBUTING.md', ...readdirSync('docs').flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : []))];
+const PAGES = [
+  'README.md',
+  'CONTRIBUTING.md',
+  ...readdirSync('docs').flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : [])),
+];
 
 const blocks = (languages: string[], pages = PAGES) =>
   pages.flatMap((page) =>
@@ -25,7 +29,9 @@ const commandLines = blocks(['sh', 'console']).flatMap(([, content]) =>
 );
 
 test.each([...new Set(commandLines)])('`signalbox %s` is a valid command line', async (line) => {
-  const words = [...line.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(([word, double, single]) => double ?? single ?? word);
+  const words = [...line.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(
+    ([word, double, single]) => double ?? single ?? word,
+  );
   const length = [2, 1].find((count) => words.slice(0, count).join(' ') in { ...COMMANDS, ...ALIASES });
   const typed = words.slice(0, length).join(' ');
   const { args, flags, baseFlags } = (await COMMANDS[ALIASES[typed] ?? typed]()).default;
@@ -34,7 +40,8 @@ test.each([...new Set(commandLines)])('`signalbox %s` is a valid command line', 
 
 test.each(blocks(['yaml']))('the settings in %s are accepted', async (_, content) => {
   const keys = parseYaml(content);
-  if (!keys.notifications) return void expect(parseProtocol(keys.coder ? content : `coder: {agent: claude}\n${content}`)).toBeDefined();
+  if (!keys.notifications)
+    return void expect(parseProtocol(keys.coder ? content : `coder: {agent: claude}\n${content}`)).toBeDefined();
   const box = sandbox();
   box.write(`${box.env.SIGNALBOX_HOME}/config.yml`, content);
   expect((await box.run(['config', 'show'])).json.ok).toBe(true);
@@ -45,16 +52,26 @@ test.each(blocks(['markdown']))('the plan in %s is valid', (_, content) => {
 });
 
 test.each(PAGES)('the links of %s lead somewhere', (page) => {
-  const broken = [...readFileSync(page, 'utf8').matchAll(/\]\((?!https?:)([^)#\s]*)(?:#([^)\s]+))?\)/g)].filter(([, file, anchor]) => {
-    const text = readFileSync(new URL(file, new URL(`../../${page}`, import.meta.url)), 'utf8');
-    const anchors = [...text.matchAll(/^#+ (.*)/gm)].map(([, title]) => title.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-'));
-    return anchor && !anchors.includes(anchor);
-  });
+  const broken = [...readFileSync(page, 'utf8').matchAll(/\]\((?!https?:)([^)#\s]*)(?:#([^)\s]+))?\)/g)].filter(
+    ([, file, anchor]) => {
+      const text = readFileSync(new URL(file, new URL(`../../${page}`, import.meta.url)), 'utf8');
+      const anchors = [...text.matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+        title
+          .toLowerCase()
+          .replace(/[^\w -]/g, '')
+          .replaceAll(' ', '-'),
+      );
+      return anchor && !anchors.includes(anchor);
+    },
+  );
   expect(broken.map(([link]) => link)).toEqual([]);
 });
 
 test("the README's first task and its plan land, as typed", () => {
-  const box = sandbox({ protocol: null, files: { 'package.json': '{"scripts": {"test": "node --check cli.js"}}', 'cli.js': '' } });
+  const box = sandbox({
+    protocol: null,
+    files: { 'package.json': '{"scripts": {"test": "node --check cli.js"}}', 'cli.js': '' },
+  });
   // A stand-in for the agent that `init` finds.
   box.script(
     'claude',
@@ -66,8 +83,14 @@ test("the README's first task and its plan land, as typed", () => {
     echo '{"type": "result", "subtype": "success", "is_error": false, "result": "Done."}'`,
   );
   box.write('greeter.md', blocks(['markdown'], ['README.md'])[0][1]);
-  const script = blocks(['sh'], ['README.md']).flatMap(([, content]) => content.match(/^signalbox (init|run).*/gm) ?? []);
-  const { status, stderr } = spawnSync('sh', ['-ec', script.join('\n')], { cwd: box.repo, env: box.env, encoding: 'utf8' });
+  const script = blocks(['sh'], ['README.md']).flatMap(
+    ([, content]) => content.match(/^signalbox (init|run).*/gm) ?? [],
+  );
+  const { status, stderr } = spawnSync('sh', ['-ec', script.join('\n')], {
+    cwd: box.repo,
+    env: box.env,
+    encoding: 'utf8',
+  });
   expect({ status, stderr }).toMatchObject({ status: 0 });
   expect(box.git('ls-tree', '--name-only', 'main')).toContain('greet.sh');
   expect(box.git('show', 'main:cli.js')).toContain('1.0.0');

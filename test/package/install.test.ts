@@ -9,10 +9,13 @@ const sandbox = sandboxes(afterEach);
 const folder = mkdtempSync(join(tmpdir(), 'signalbox-package-'));
 const source = join(folder, 'source');
 // `npm run` passes on settings that would send the installs to this project.
-const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_.*(prefix|package|lifecycle)/.test(name)));
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^npm_.*(prefix|package|lifecycle)/.test(name)),
+);
 const run = (cwd: string, program: string, ...args: string[]) =>
   execFileSync(program, args, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
-const install = (cwd: string, ...args: string[]) => run(cwd, 'npm', 'install', '--no-audit', '--no-fund', '--prefer-offline', ...args);
+const install = (cwd: string, ...args: string[]) =>
+  run(cwd, 'npm', 'install', '--no-audit', '--no-fund', '--prefer-offline', ...args);
 
 beforeAll(() => {
   const files = run('.', 'git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard').split('\0');

@@ -16,7 +16,8 @@ function choices(commands: Entry[]): Map<string, string[]> {
 }
 
 /** Longest first, so that the first pattern to match is the right one. */
-const rows = (commands: Entry[]): [string, string[]][] => [...choices(commands)].sort(([a], [b]) => b.length - a.length);
+const rows = (commands: Entry[]): [string, string[]][] =>
+  [...choices(commands)].sort(([a], [b]) => b.length - a.length);
 
 function patternOf(typed: string): string {
   const [command = '', flag] = typed.split(' --');
@@ -40,7 +41,9 @@ const fish = (commands: Entry[]): string => `function __signalbox
   set -l typed (string join '' -- (commandline -opc)[2..]' ')
   switch "$typed"
 ${rows(commands)
-  .map(([typed, words]) => `    case '${patternOf(typed).replaceAll("'", '')}'\n      printf '%s\\n' ${words.join(' ')}`)
+  .map(
+    ([typed, words]) => `    case '${patternOf(typed).replaceAll("'", '')}'\n      printf '%s\\n' ${words.join(' ')}`,
+  )
   .join('\n')}
   end
 end
