@@ -86,12 +86,13 @@ test("the README's first task and its plan land, as typed", () => {
   const script = blocks(['sh'], ['README.md']).flatMap(
     ([, content]) => content.match(/^signalbox (init|run).*/gm) ?? [],
   );
-  const { status, stderr } = spawnSync('sh', ['-ec', script.join('\n')], {
+  const { status, stdout } = spawnSync('sh', ['-ec', script.join('\n')], {
     cwd: box.repo,
     env: box.env,
     encoding: 'utf8',
   });
-  expect({ status, stderr }).toMatchObject({ status: 0 });
+  expect(stdout).toContain('Landed on main');
+  expect(status).toBe(0);
   expect(box.git('ls-tree', '--name-only', 'main')).toContain('greet.sh');
   expect(box.git('show', 'main:cli.js')).toContain('1.0.0');
 });
