@@ -70,7 +70,7 @@ test.each(PAGES)('the links of %s lead somewhere', (page) => {
 test("the README's first task and its plan land, as typed", () => {
   const box = sandbox({
     protocol: null,
-    files: { 'package.json': '{"scripts": {"test": "node --check cli.js"}}', 'cli.js': '' },
+    files: { 'package.json': '{"scripts": {"test": "node test.js"}}', 'cli.js': '', 'test.js': "require('./cli.js');" },
   });
   // A stand-in for the agent that `init` finds.
   box.script(
