@@ -3,7 +3,7 @@ import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
-import { CLI, waitFor, type RunOptions, type Sandbox } from './sandbox.js';
+import { waitFor, type RunOptions, type Sandbox } from './sandbox.js';
 
 export const TRANSPORTS = ['stdio', 'streamable-http', 'sse'] as const;
 export const MOST_REPLY_BYTES = 20_000;
@@ -33,7 +33,7 @@ export class Orchestrator {
     const { transport = 'stdio', args = [], cwd = box.repo, env } = options;
     this.client.onerror = (error) => this.errors.push(error);
     if (transport === 'stdio') {
-      const server = { command: process.execPath, args: [CLI, 'serve', ...args], cwd, env: { ...box.env, ...env } };
+      const server = { command: process.execPath, args: [box.cli, 'serve', ...args], cwd, env: { ...box.env, ...env } };
       await this.client.connect(new StdioClientTransport({ ...server, stderr: 'ignore' }));
     } else {
       const { url, token } = await listen(box, options);

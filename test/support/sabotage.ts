@@ -33,6 +33,11 @@ export class Sabotage {
     renameSync(join(this.folder, 'orders.new'), join(this.folder, 'orders.json'));
   }
 
+  /** Sets the supervisor's wall clock ahead. One that runs follows only if this was called before it started. */
+  setClockAhead(ms: number): void {
+    writeFileSync(join(this.folder, 'clock'), `${ms}\n`, { flag: 'a' });
+  }
+
   standDown(): void {
     rmSync(join(this.folder, 'orders.json'), { force: true });
   }

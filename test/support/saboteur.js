@@ -1,6 +1,6 @@
 // Loaded ahead of the supervisor in a sabotaged build. Wherever the supervisor writes a file, starts a process or
-// answers a request is a boundary, at which this may kill it. The folder in $SABOTAGE holds `orders.json`, and the
-// lists `met` and `kills`.
+// answers a request is a boundary, at which this may kill it. The folder in $SABOTAGE holds `orders.json`, `clock`,
+// and the lists `met`, `kills` and `struck`.
 import childProcess from 'node:child_process';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
@@ -101,5 +101,9 @@ function arm({ seed, limit, only }) {
   };
   syncBuiltinESMExports();
 }
+
+// The wall clock jumps ahead while timers stand still, as when a machine sleeps.
+const { now } = Date;
+if (existsSync(file('clock'))) Date.now = () => now() + Number(lines('clock').at(-1));
 
 if (!process.argv.includes('--wake')) for (const orders of lines('orders.json')) arm(JSON.parse(orders));

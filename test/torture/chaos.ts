@@ -1,15 +1,13 @@
-import { spawn } from 'node:child_process';
 import { readdirSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { needsSupervisor } from '../../src/supervisor/presence.js';
 import { isOutOfSpace } from '../../src/system/errors.js';
 import { unlessMissing } from '../../src/system/files.js';
 import { signal } from '../../src/system/process-identity.js';
 import type { Sandbox } from '../support/sandbox.js';
 import type { Dice } from './dice.js';
-import { killAll, processesOf, type Process } from './processes.js';
+import { killAll, processesOf, type Process } from '../support/processes.js';
 
 export type Blow = 'supervisor' | 'command' | 'wrapper' | 'reboot' | 'full disk';
 
@@ -77,19 +75,5 @@ export async function rage(
     if (!struck) continue;
     dealt++;
     onBlow(blow);
-  }
-}
-
-/** Does what any command does first, only more often than a follower would, so that little time goes in waiting. */
-export async function keepWaking(box: Sandbox, until: AbortSignal): Promise<void> {
-  const program = join(dirname(box.cli), 'supervisor.js');
-  while (!until.aborted) {
-    await sleep(30);
-    if (!needsSupervisor(box.stateDir) || processesOf(box).some(({ role }) => role === 'supervisor')) continue;
-    const waker = spawn(process.execPath, [program, dirname(box.stateDir), '--wake'], {
-      env: box.env,
-      stdio: 'ignore',
-    });
-    await new Promise((resolve) => waker.on('exit', resolve));
   }
 }

@@ -6,8 +6,8 @@ import { linesOf } from '../support/sabotage.js';
 import { waitFor } from '../support/sandbox.js';
 import type { Blow } from './chaos.js';
 import type { Operator } from './operator.js';
-import { processesOf } from './processes.js';
-import { recordsOf } from './records.js';
+import { processesOf } from '../support/processes.js';
+import { recordsOf } from '../support/records.js';
 import type { Scenario } from './scenario.js';
 
 export interface Aftermath extends Scenario {

@@ -5,7 +5,7 @@ import { listActive } from '../../src/store/documents.js';
 import { waitFor } from '../support/sandbox.js';
 import { onTerminal } from '../support/terminal.js';
 import type { Dice } from './dice.js';
-import { recordsOf } from './records.js';
+import { recordsOf } from '../support/records.js';
 import type { Scenario } from './scenario.js';
 
 const PATIENCE_MS = 240_000;

@@ -3,7 +3,7 @@ import type { Kind } from '../../machines/messages.js';
 import { standing, type Contexts } from '../../machines/step.js';
 import { readDocument } from '../../src/store/documents.js';
 import { listFolder } from '../../src/system/files.js';
-import type { Sandbox } from '../support/sandbox.js';
+import type { Sandbox } from './sandbox.js';
 
 /** Every stored machine of a kind, found without the catalogue. */
 export function recordsOf<K extends Kind>(box: Sandbox, kind: K): { state: string; context: Contexts[K] }[] {

@@ -1,7 +1,11 @@
+import { spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { needsSupervisor } from '../../src/supervisor/presence.js';
 import { listFolder } from '../../src/system/files.js';
 import { signal } from '../../src/system/process-identity.js';
-import type { Sandbox } from '../support/sandbox.js';
+import type { Sandbox } from './sandbox.js';
 
 export interface Process {
   pid: number;
@@ -47,4 +51,18 @@ export function killAll(box: Sandbox): void {
     }
   }
   for (const pid of stopped) signal(pid, 'SIGKILL');
+}
+
+/** Does what any command does first, only more often than a follower would, so that little time goes in waiting. */
+export async function keepWaking(box: Sandbox, until: AbortSignal): Promise<void> {
+  const program = join(dirname(box.cli), 'supervisor.js');
+  while (!until.aborted) {
+    await sleep(30);
+    if (!needsSupervisor(box.stateDir) || processesOf(box).some(({ role }) => role === 'supervisor')) continue;
+    const waker = spawn(process.execPath, [program, dirname(box.stateDir), '--wake'], {
+      env: box.env,
+      stdio: 'ignore',
+    });
+    await new Promise((resolve) => waker.on('exit', resolve));
+  }
 }
