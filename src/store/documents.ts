@@ -65,7 +65,16 @@ function damaged(path: string, cause: string): Refusal {
 export const missingRecord = (stateDir: string, kind: Kind, id: string): Refusal =>
   damaged(documentPath(stateDir, kind, id), 'it is missing.');
 
-function parseJson(path: string, text: string): unknown {
+/** One damaged record must not stop the others. */
+export function pastDamage<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch (error) {
+    return void console.error(`signalbox: ${messageOf(error)}`);
+  }
+}
+
+export function parseJson(path: string, text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {

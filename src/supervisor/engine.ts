@@ -53,6 +53,8 @@ export class Engine {
   private publishing: NodeJS.Timeout | null = null;
   private publishMs = PUBLISH_MS;
   private failure: Error | null = null;
+  /** Counts the steps taken, so that a caller can tell whether it changed anything. */
+  steps = 0;
 
   constructor(
     readonly store: Store,
@@ -164,6 +166,7 @@ export class Engine {
   private touch(actor: Actor): void {
     this.actors.set(`${actor.kind}.${actor.id}`, actor);
     this.unsaved.add(actor);
+    this.steps++;
     this.saving ??= setImmediate(() => this.save());
   }
 

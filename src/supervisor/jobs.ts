@@ -1,4 +1,5 @@
 import { newJob, type JobContext, type Origin } from '../../machines/job.js';
+import { parseJson, pastDamage } from '../store/documents.js';
 import { sessionFile } from '../store/paths.js';
 import { digest } from '../system/digest.js';
 import { Refusal } from '../system/errors.js';
@@ -26,7 +27,7 @@ export function startJob(runtime: Runtime, { caller, parent = null, resumes, tit
   engine.create('job', id, newJob({ ...job, title: createRedactor([])(title), id, origin, parent }));
   if (caller) runtime.environments.set(id, caller.env);
   if (origin.session !== parent?.origin.session) engine.store.putFile(sessionFile(origin.session, id), '');
-  if (resumes) engine.send('job', resumes, { type: 'resumed', by: id });
+  if (resumes) pastDamage(() => engine.send('job', resumes, { type: 'resumed', by: id }));
   return id;
 }
 
@@ -38,7 +39,7 @@ const keyFile = ({ idempotency }: Repeatable): string => `keys/${digest(idempote
 export function earlierAnswer<Answer>({ engine }: Runtime, name: string, caller: Repeatable): Answer | null {
   const text = engine.store.file(keyFile(caller));
   if (!text) return null;
-  const { asked, answer } = JSON.parse(text) as { asked: string; answer: Answer };
+  const { asked, answer } = parseJson(keyFile(caller), text) as { asked: string; answer: Answer };
   if (asked === `${name} ${caller.idempotency.asked}`) return answer;
   throw new Refusal(
     'idempotency_conflict',

@@ -5,13 +5,13 @@ import { lostOutcome, lostPlanEnded, lostReport, trainOf } from '../../machines/
 import { standing } from '../../machines/step.js';
 import type { Fault } from '../../machines/vocabulary.js';
 import { clearOwnLocks } from '../git/locks.js';
-import { listActive, missingRecord } from '../store/documents.js';
+import { listActive, missingRecord, pastDamage } from '../store/documents.js';
 import { markActive } from '../store/journal.js';
 import { activeFolder, runFolder } from '../store/paths.js';
 import { stateDirOf } from '../git/repository.js';
 import { clearChildren, wasLaunched } from '../system/children/child.js';
 import { outlastMarked } from '../system/children/marked.js';
-import { messageOf, Refusal } from '../system/errors.js';
+import { Refusal } from '../system/errors.js';
 import { listFolder } from '../system/files.js';
 import { CODER } from '../work/code.js';
 import type { Actor } from './engine.js';
@@ -24,15 +24,6 @@ export async function outlastPredecessor(commonDir: string): Promise<void> {
   if (listFolder(activeFolder(stateDirOf(commonDir))).length === 0) return;
   await outlastMarked(commonDir);
   await clearOwnLocks(commonDir);
-}
-
-/** One damaged record must not stop the others. */
-function pastDamage<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch (error) {
-    return void console.error(`signalbox: ${messageOf(error)}`);
-  }
 }
 
 function loadUnfinished({ engine, stateDir }: Runtime): Actor[] {

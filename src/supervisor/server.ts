@@ -8,7 +8,8 @@ import { MAX_REQUEST_MEGABYTES, type Reply, type RequestName } from './requests.
 const MOST_REQUEST_BYTES = MAX_REQUEST_MEGABYTES * 2 ** 20;
 const SILENT_CLIENT_MS = 60_000;
 
-export type Answerer = (name: RequestName, body: object) => Promise<unknown>;
+export type Answerer = (name: RequestName, body: object, id: string) => Promise<unknown>;
+type Envelope = { name: RequestName; body: object; id: string };
 
 function refusalOf(error: unknown): Reply {
   const refuse = (code: string, hint: string, about = {}): Reply => ({
@@ -28,8 +29,8 @@ function refusalOf(error: unknown): Reply {
 function serve(socket: Socket, answer: Answerer): void {
   const chunks: Buffer[] = [];
   const respond = async (): Promise<Reply> => {
-    const { name, body } = JSON.parse(Buffer.concat(chunks).toString()) as { name: RequestName; body: object };
-    return { result: await answer(name, body) } as Reply;
+    const { name, body, id } = JSON.parse(Buffer.concat(chunks).toString()) as Envelope;
+    return { result: await answer(name, body, id) } as Reply;
   };
   socket.setTimeout(SILENT_CLIENT_MS, () => socket.destroy());
   socket.on('error', () => socket.destroy());

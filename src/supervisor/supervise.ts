@@ -61,7 +61,8 @@ export async function supervise(office: Office): Promise<void> {
     chores++;
     return work.finally(() => (chores--, (busyAt = performance.now())));
   };
-  const answer: Answerer = (name, body) => (name === 'retire' ? leave() : busyWith(handle(runtime, name, body)));
+  const answer: Answerer = (name, body, id) =>
+    name === 'retire' ? leave() : busyWith(handle(runtime, name, body, id));
   await listen(socket, answer);
   office.announce();
 

@@ -58,7 +58,8 @@ story(
     writeFileSync(join(box.scratch, 'go'), '');
     const { code, json } = await run;
     expect([code, json.attempts, box.launches, landings(box), box.read('work.txt')]).toEqual([0, 1, 1, 1, 'done\n']);
-    for (const state of ['assembling', 'gating', 'landing']) expect(sabotage.struck).toContain(`after saving train ${state}`);
+    for (const state of ['assembling', 'gating', 'landing'])
+      expect(sabotage.struck).toContain(`after saving train ${state}`);
   },
 );
 

@@ -95,7 +95,11 @@ describe('nothing waits for a person', () => {
     box.git('config', 'commit.gpgsign', 'true');
     box.git('config', 'gpg.program', box.script('gpg', 'read passphrase </dev/tty || exit 2'));
     const { halt } = (await box.run(['run', 'Work'])).json;
-    expect([halt.halt_type, halt.hint, box.launches]).toEqual(['environment_error', expect.stringContaining('sign'), 0]);
+    expect([halt.halt_type, halt.hint, box.launches]).toEqual([
+      'environment_error',
+      expect.stringContaining('sign'),
+      0,
+    ]);
   });
 });
 
@@ -123,7 +127,8 @@ test('a recorded pid that now belongs to another process gets no signal', async 
 
 describe("an agent's troubles", () => {
   test('an expired login costs ten queued tasks a few launches and no attempt', async () => {
-    const task = (index: number) => `## Task: t${index} — T\n### Description\nWork.\n### Acceptance Criteria\n- [ ] x [file-exists: x]\n`;
+    const task = (index: number) =>
+      `## Task: t${index} — T\n### Description\nWork.\n### Acceptance Criteria\n- [ ] x [file-exists: x]\n`;
     const plan = Array.from({ length: 10 }, (_, index) => task(index)).join('');
     const box = sandbox({ coder: `${CLAUDE.loggedOut}; exit 1`, files: { 'plan.md': `# PRD: Ten\n${plan}` } });
     coderAsClaude(box, { ...MERGE, limits: { concurrency: 2 } });

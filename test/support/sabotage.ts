@@ -38,6 +38,11 @@ export class Sabotage {
     writeFileSync(join(this.folder, 'clock'), `${ms}\n`, { flag: 'a' });
   }
 
+  /** Fails the writes whose content starts so, or none. As with the clock, it must first be called in time. */
+  failWrites(code: 'ENOSPC' | 'EIO' | null, start = ''): void {
+    writeFileSync(join(this.folder, 'failure'), code ? `${code}\n${start}\n` : '');
+  }
+
   standDown(): void {
     rmSync(join(this.folder, 'orders.json'), { force: true });
   }

@@ -1,5 +1,5 @@
 // Loaded ahead of the supervisor in a sabotaged build. Wherever the supervisor writes a file, starts a process or
-// answers a request is a boundary, at which this may kill it. The folder in $SABOTAGE holds `orders.json`, `clock`,
+// answers a request is a boundary, at which this may kill it. The folder in $SABOTAGE holds `orders.json`, `clock`, `failure`
 // and the lists `met`, `kills` and `struck`.
 import childProcess from 'node:child_process';
 import { createHash } from 'node:crypto';
@@ -98,6 +98,16 @@ function arm({ seed, limit, only }) {
   Socket.prototype.end = function (...args) {
     if (/^\{"(result|refusal)"/.test(args[0])) boundary(['before answering a request']);
     return end.apply(this, args);
+  };
+  syncBuiltinESMExports();
+}
+
+// While `failure` names an error and a kind of write, such writes fail with it.
+if (existsSync(file('failure'))) {
+  fs.writeFileSync = (target, data, options) => {
+    const [code, start] = lines('failure');
+    if (code && String(data).startsWith(start)) throw Object.assign(new Error(`${code}: the write failed`), { code });
+    writeFileSync(target, data, options);
   };
   syncBuiltinESMExports();
 }

@@ -63,17 +63,31 @@ const handlers: { [Name in Exclude<RequestName, 'retire'>]: Handler<Name> } = {
   prune,
 };
 
-/** Answers only once the result is stored. */
+/**
+ * Answers only once the result is stored. A client whose supervisor dies sends its request again under the same `id`,
+ * and gets the first answer if the first try was stored.
+ */
 export async function handle(
   runtime: Runtime,
   name: keyof typeof handlers,
-  body: { caller?: Caller },
+  body: { caller?: Caller; key?: string },
+  id: string,
 ): Promise<unknown> {
-  const { caller } = body;
-  const change = await (handlers[name] as Handler<RequestName>)(runtime, body as never);
-  const earlier = caller ? earlierAnswer(runtime, name, caller) : null;
-  const answer = earlier ?? change();
-  if (caller && !earlier) keepAnswer(runtime, name, caller, answer);
-  runtime.engine.flush();
+  const { engine } = runtime;
+  const { caller, key } = body;
+  // A request with a `key` has a handler that knows its repeats.
+  const once = key === undefined ? (caller ?? { idempotency: { key: id, asked: '' } }) : null;
+  const repeated = (): [unknown] | null => once && earlierAnswer(runtime, name, once);
+  const decide = async (): Promise<[unknown]> => {
+    const change = await (handlers[name] as Handler<RequestName>)(runtime, body as never);
+    const meanwhile = repeated();
+    if (meanwhile) return meanwhile;
+    const { steps } = engine;
+    const answer: [unknown] = [change()];
+    if (once && (caller || engine.steps !== steps)) keepAnswer(runtime, name, once, answer);
+    return answer;
+  };
+  const [answer] = repeated() ?? (await decide());
+  engine.flush();
   return answer;
 }
