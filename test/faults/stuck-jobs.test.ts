@@ -55,6 +55,19 @@ describe('what lingers is ended', () => {
   });
 });
 
+test('a landing whose wrapper is killed is finished, and holds up nothing', async () => {
+  const box = sandbox({ protocol: MERGE });
+  const hold = 'touch "$SCRATCH/landing"; until [ -e "$SCRATCH/go" ]; do sleep 0.05; done';
+  // Only the landing writes the file into the user's checkout.
+  box.git('config', 'filter.slow.smudge', box.script('slow', `[ "$PWD" != ${box.repo} ] || { ${hold}; }; cat`));
+  box.commit({ '.gitattributes': 'work.txt filter=slow\n' });
+  const job = await submit(box);
+  await waitFor(() => box.read('../scratch/landing') !== null);
+  process.kill(processesOf(box).find(({ role }) => role === 'wrapper')!.pid, 'SIGKILL');
+  box.write('../scratch/go', '');
+  expect([(await outcome(box, job)).status, box.git('status', '--porcelain')]).toEqual(['completed', '']);
+});
+
 describe('silence', () => {
   test.each([
     ['silence_timeout', 'sleep 9999'],

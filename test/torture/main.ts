@@ -40,7 +40,7 @@ async function playRound(round: number): Promise<string[]> {
   mkdirSync(ledger);
   const scenario = makeScenario(dice('scenario'), build.cli, { LEDGER: ledger, SABOTAGE: sabotage.folder });
   const { box } = scenario;
-  const interrupt = () => (killAll(box), process.exit(130));
+  const interrupt = () => (killAll(box), build.remove(), process.exit(130));
   process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
 
   const [storm, waking] = [new AbortController(), new AbortController()];

@@ -8,7 +8,7 @@ import type { Dice } from './dice.js';
 import { recordsOf } from '../support/records.js';
 import type { Scenario } from './scenario.js';
 
-const PATIENCE_MS = 240_000;
+const PATIENCE_MS = 120_000;
 const MOST_MOVES = 12;
 /** Refusals that pass: the command is typed again. */
 const PASSING = ['disk_full', 'system_error', 'git_failed', 'plan_busy', 'plan_running'];

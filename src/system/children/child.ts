@@ -65,7 +65,8 @@ function launch(spec: ChildSpec, onEnd: (error?: Error) => void): void {
   mkdirSync(dir, { recursive: true, mode: 0o700 });
   // A wrapper that a dead supervisor started may be reading it already.
   if ((readText(join(dir, 'stdin')) ?? '') !== input) writeFileSync(join(dir, 'stdin'), input);
-  const seconds = String(Math.ceil(spec.timeoutMs / 1000) + WRAPPER_SLACK_S);
+  // A delicate child counts as running while anything in its group does, and a timer there would.
+  const seconds = spec.delicate ? '' : String(Math.ceil(spec.timeoutMs / 1000) + WRAPPER_SLACK_S);
   const settings = [
     dir,
     seconds,

@@ -3,7 +3,7 @@
  * It claims its folder or leaves, runs the command, records the exit status and ends its whole process group.
  * If the supervisor that started it is gone by then, it starts another.
  *
- * Arguments: folder, seconds allowed, node, the supervisor's program, the git common dir, the stderr file, the command.
+ * Arguments: folder, seconds allowed (or none), node, the supervisor's program, the git common dir, the stderr file, the command.
  */
 export const WRAPPER = `
 dir=$1 seconds=$2 node=$3 supervisor=$4 repository=$5 errors=$6; shift 6
@@ -22,7 +22,9 @@ finish() {
 set -C
 command printf '%s\\n%s\\n%s\\n' $$ "$boot" "$identity" >"$dir/claim" || exit 0
 trap : HUP INT TERM
-(trap '' HUP INT TERM; command -p sleep "$seconds" && { command echo deadline >"$dir/stopped"; finish; }) &
+if [ -n "$seconds" ]; then
+  (trap '' HUP INT TERM; command -p sleep "$seconds" && { command echo deadline >"$dir/stopped"; finish; }) &
+fi
 input=$dir/stdin; [ -e "$input" ] || input=/dev/null
 "$@" <"$input" >>"$dir/stdout" 2>>"$dir/$errors"
 command echo $? >"$dir/exit"
