@@ -13,8 +13,9 @@ const file = (name) => join(process.env.SABOTAGE ?? '/nonexistent', name);
 const lines = (name) => (existsSync(file(name)) ? readFileSync(file(name), 'utf8').split('\n').slice(0, -1) : []);
 const HELPERS =
   /^(withFile|replaceFile|syncFolder|unlessMissing|spawnGit|_?(Git|Shell|Socket)\d*\.\w+|once\d*|Array\.\w+|Promise|process\.\w+)$/;
-const CHANCE_IF_NEW = 0.5;
-const CHANCE_AGAIN = 0.002;
+const CHANCE_AGAIN = 0.01;
+/** Past the limit, so many more kills are allowed at boundaries that have had none. */
+const EXTRA_IF_NEW = 25;
 
 /** The two nearest functions of the product on the stack. */
 function caller() {
@@ -29,14 +30,14 @@ function caller() {
     .join(' < ');
 }
 
-function arm({ seed, limit, only }) {
+function arm({ seed, limit = 0, only }) {
   const [met, kills] = [new Set(lines('met')), lines('kills')];
   const killed = new Set(kills);
   let draws = 0;
   const draw = () => createHash('md5').update(`${seed} ${kills.length} ${draws++}`).digest().readUInt32BE() / 2 ** 32;
   let busy = false;
 
-  /** With `only`, each boundary that matches is killed at once. Otherwise new ones are likely, and any is possible. */
+  /** It dies once at each boundary, or at each that `only` matches, and by chance again until `limit` kills. */
   const boundary = (names, lastAct) => {
     if (busy) return;
     busy = true;
@@ -45,8 +46,9 @@ function arm({ seed, limit, only }) {
       writeFileSync(file('met'), `${name}\n`, { flag: 'a' });
     }
     const fresh = names.filter((name) => !killed.has(name) && (!only || new RegExp(only).test(name)));
-    const dies = only ? fresh.length > 0 : draw() < (fresh.length > 0 ? CHANCE_IF_NEW : CHANCE_AGAIN);
-    if (dies && kills.length < (limit ?? Infinity) && existsSync(file('orders.json'))) {
+    const dies =
+      fresh.length > 0 ? only || kills.length < limit + EXTRA_IF_NEW : kills.length < limit && draw() < CHANCE_AGAIN;
+    if (dies && existsSync(file('orders.json'))) {
       writeFileSync(file('kills'), `${fresh[0] ?? names[0]}\n`, { flag: 'a' });
       writeFileSync(file('struck'), fresh.map((name) => `${name}\n`).join(''), { flag: 'a' });
       try {

@@ -13,6 +13,9 @@ const MOST_MOVES = 12;
 /** Refusals that pass: the command is typed again. */
 const PASSING = ['disk_full', 'system_error', 'git_failed', 'plan_busy', 'plan_running'];
 
+/** Refusals of a command that was killed only after it had taken effect. */
+const DONE_ALREADY = ['job_ended', 'already_queued', 'queue_running'];
+
 /** Plays the user: runs the plan, cancels, signs and lands. A command that is killed is typed again. */
 export class Operator {
   /** Every job that a command said was accepted. */
@@ -32,7 +35,10 @@ export class Operator {
 
   async work(): Promise<void> {
     const cancels = this.dice.chance(0.4);
-    const { job_id } = await this.type('run', '--plan', 'plan.md', '--background');
+    const queued = this.scenario.delivery === 'merge' && this.dice.chance(0.3);
+    if (queued) await this.type('queue', 'add', 'plan.md');
+    const started = await this.type(...(queued ? ['queue', 'run'] : ['run', '--plan', 'plan.md']), '--background');
+    const job_id = started.job_id ?? /j_\w+/.exec(started.error.message)![0];
     await this.type('run', 'Never finish', '--background');
     await sleep(this.dice.between(0, 3000));
     if (cancels) await this.type('job', 'cancel', job_id);
@@ -64,6 +70,8 @@ export class Operator {
   private async move(): Promise<boolean> {
     const { box, expected, delivery } = this.scenario;
     const [plan] = recordsOf(box, 'plan');
+    // A queue may be cancelled before it has started its plan.
+    if (!plan) return this.type('run', '--plan', 'plan.md').then(() => true);
     const tasks = recordsOf(box, 'task').filter(({ context }) => context.plan);
     const unsigned = tasks.find(
       ({ state, context }) =>
@@ -73,23 +81,23 @@ export class Operator {
       const mayBeBlocked = state === 'halted.blocker' && expected[context.plan!.task] === 'blocked';
       return /^(halted|unmerged)\./.test(state) && state !== 'halted.escalate' && !mayBeBlocked;
     });
-    const trouble = [...stopped, plan!].flatMap(({ state, context: { halt, bounce } }) => {
+    const trouble = [...stopped, plan].flatMap(({ state, context: { halt, bounce } }) => {
       const why = /^(halted|stopped)/.test(state) ? halt && `${halt.reason}: ${halt.hint}` : bounce?.detail;
       return why ? `${state}: ${why}` : [];
     });
-    const ended = plan!.context.nodes.every(({ name, task }) => (task?.status ?? 'pending') === expected[name]);
+    const ended = plan.context.nodes.every(({ name, task }) => (task?.status ?? 'pending') === expected[name]);
+
+    const rejected = stopped.find(({ state }) => state === 'halted.blocker');
+    if (rejected) throw new Error(`A fault was reported as a verdict: ${JSON.stringify(rejected.context.halt)}`);
 
     if (trouble.length > 0) {
       this.repairs.push(...trouble);
       await this.calmDown();
       this.tidyCheckout();
-      for (const { state, context } of stopped)
-        if (state === 'halted.blocker') await this.type('run', '--retry', context.id, '--force');
-      await this.settle();
       await this.type('run', '--plan', 'plan.md');
     } else if (unsigned) await onTerminal(box, ['authorize', unsigned.context.id, '--proceed'], ['y']);
-    else if (!ended || plan!.state === 'cancelled') await this.type('run', '--plan', 'plan.md');
-    else if (delivery === 'branch' && plan!.state !== 'completed') await this.type('land', 'plan');
+    else if (!ended || plan.state === 'cancelled') await this.type('run', '--plan', 'plan.md');
+    else if (delivery === 'branch' && plan.state !== 'completed') await this.type('land', 'plan');
     else return false;
     return true;
   }
@@ -115,7 +123,7 @@ export class Operator {
       if (!stdout) throw new Error(`signalbox ${args.join(' ')} gave no JSON: ${stderr}`);
       const answer = JSON.parse(stdout);
       if (answer.job_id) this.accepted.add(answer.job_id);
-      if (answer.ok || answer.error.code === 'job_ended') return answer;
+      if (answer.ok || DONE_ALREADY.includes(answer.error.code)) return answer;
       if (!PASSING.includes(answer.error.code)) throw new Error(`signalbox ${args.join(' ')} was refused: ${stdout}`);
     }
     throw new Error(`signalbox ${args.join(' ')} never ended.`);

@@ -19,7 +19,7 @@ echo "$SIGNALBOX_TASK_ID $mark" >> "$LEDGER/marks"
 echo "working on $name"
 case $name in
   lone) sleep 600 ;;
-  repair) if [ -f wrong ]; then rm wrong; else echo wrong > wrong; fi ;;
+  repair) if [ -f wrong ] || [ -f mended ]; then touch mended; rm -f wrong; else echo wrong > wrong; fi ;;
   blocked) echo wrong > wrong ;;
   clash-*) kept=$(grep -v '^[<=>|]' shared.txt | grep -vx "$name"); printf '%s\\n%s\\n' "$kept" "$name" > shared.txt ;;
   rival-*) echo here > "$name"; if [ -f rival-a ] && [ -f rival-b ]; then echo agreed > truce; fi ;;
