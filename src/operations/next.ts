@@ -102,7 +102,10 @@ function word(task: Snapshot<'task'>, action: ReturnType<typeof acceptedMoves>[n
     }
     case 'claim':
       return [
-        { ...byTool(action, 'It waits for an outside worker.', null, 'claim_task', { task_id: id }), who: 'worker' },
+        {
+          ...byTool(action, 'It is on offer, and waits for claim_task over MCP.', null, 'claim_task', { task_id: id }),
+          who: 'worker',
+        },
       ];
     case 'revoke':
       return [byPerson(action, 'Take it from its worker and offer it again.', commandLine('task', 'revoke', id))];

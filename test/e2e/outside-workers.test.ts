@@ -20,6 +20,7 @@ test('of two claims one wins; its work is judged, repaired and landed, across a 
   const { box, mcp, job } = await offered();
   const waiting = await mcp.call('watch_job', { job_id: job.job_id });
   expect(waiting.next[0]).toMatchObject({ tool: 'claim_task', who: 'worker' });
+  expect((await box.text(['job', 'status', job.job_id])).stdout).toContain('The worker must move');
   const claims = await Promise.all(
     ['a', 'b'].map((worker) => mcp.ask('claim_task', { task_id: job.task_id, worker, idempotency_key: 'k' })),
   );

@@ -36,10 +36,10 @@ export function table(rows: string[][]): string {
     .join('\n');
 }
 
-/** Moves that only a tool can make are left out. */
+/** An orchestrator's moves that only a tool can make are left out. */
 export function nextText(next: Move[]): string {
   const worded = next.flatMap(({ command, tool, who, why }) =>
-    command ? `${command}\n${indent(why, 4)}` : tool ? [] : `The ${who} must move: ${why}`,
+    command ? `${command}\n${indent(why, 4)}` : tool && who !== 'worker' ? [] : `The ${who} must move: ${why}`,
   );
   return section('Next', worded.join('\n'));
 }
