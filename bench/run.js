@@ -10,7 +10,7 @@ import mcp from './workloads/mcp.js';
 import memory from './workloads/memory.js';
 import train from './workloads/train.js';
 
-const WORKLOADS = { independent, layers, instant, large, train, history, mcp, memory };
+const WORKLOADS = { independent, layers, instant, large, train, history, mcp, memory, dashboard };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -12,7 +12,7 @@ ${table(
     ['`do / name`', 'The effect that runs while the machine is in that state'],
     ['`name` on an arrow', 'An event'],
     ['`[name]` on an arrow', 'A guard. An arrow with no event is taken as soon as its guard holds'],
-    ['A dashed box', 'Several states that share the arrow. `signalbox chart --full` draws each one'],
+    ['A dashed box', 'Stands for states that are drawn elsewhere. `signalbox chart --full` draws every arrow'],
   ],
 )}`;
 

@@ -5,6 +5,8 @@ import { boxOf, unique, type Arrow, type Box, type View } from './view.js';
 const SHARED_FROM = 4;
 /** A state that leads back to this many earlier ones is a detour, and is drawn apart. */
 const DETOUR_FROM = 3;
+/** An arrow past this many boxes would go round the whole chart, so it ends at a signpost instead. */
+const JUMP_FROM = 9;
 const MOST_LINES = 3;
 
 type Move = ChartTransition & { target: string };
@@ -60,6 +62,11 @@ function detoursOf(boxes: Box[], moves: Move[]): string[] {
   });
 }
 
+function signpost(arrow: Arrow): StandIn {
+  const id = `*${arrow.from}.to.${arrow.to}`;
+  return { box: { kind: 'shared', id, label: `to ${arrow.to}`, states: [arrow.to] }, arrow: { ...arrow, to: id } };
+}
+
 /** The usual run as one line of boxes. Groups become lists, and what can happen almost anywhere is drawn once. */
 export function glanceView(graph: Graph): View {
   const everyBox = graph.root.states.map((state) => boxOf(graph, state, false));
@@ -109,10 +116,15 @@ export function glanceView(graph: Graph): View {
     lines: briefly(all),
     transitions: all,
   }));
-  const standIns = [...waysIn, ...waysBack];
+  const place = (id: string): number => boxes.findIndex((box) => box.id === id);
+  const jumps = arrows.filter(
+    ({ from, to }) =>
+      mood(from) === 'working' && mood(to) === 'working' && Math.abs(place(to) - place(from)) >= JUMP_FROM,
+  );
+  const standIns = [...waysIn, ...waysBack, ...jumps.map(signpost)];
   return {
     initial: graph.root.initial,
     boxes: [...boxes, ...standIns.map(({ box }) => box)],
-    arrows: [...arrows, ...standIns.map(({ arrow }) => arrow)],
+    arrows: [...arrows.filter((arrow) => !jumps.includes(arrow)), ...standIns.map(({ arrow }) => arrow)],
   };
 }

@@ -1,6 +1,8 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { blockersIn } from '../../machines/rules/schedule.js';
+import { machines } from '../../machines/step.js';
+import { graphOf } from '../../src/charts/index.js';
 import { planGraph } from '../../src/web/views/plan-graph.js';
 import { spansOf, type Span } from '../../src/web/views/timeline.js';
 import { workingClock } from '../../src/web/views/working-clock.js';
@@ -13,6 +15,15 @@ test('a timeline joins the states of a phase, and leaves out the time at rest', 
     { phase: 'coding', from: 5, to: 6 },
     { phase: 'landing', from: 6, to: null },
   ]);
+});
+
+test('every state in which a task is at work has a phase', () => {
+  const working = graphOf(machines.task).root.states.filter(({ tags }) => !tags.includes('resting'));
+  const leaves = working
+    .flatMap((state) => (state.states.length > 0 ? state.states : state))
+    .filter(({ transient }) => !transient);
+  const unshown = leaves.filter(({ id }) => spansOf([{ state: id, event: '', at: 0 }]).length === 0);
+  expect(unshown.map(({ id }) => id)).toEqual(['pending', 'stopping']);
 });
 
 test('the working clock counts each moment in which anything ran, once', () => {

@@ -21,7 +21,10 @@ beforeAll(async () => {
   box = sandbox({
     coder: `echo '${MARKUP}' ${LONG_WORD} done | tee "\${SIGNALBOX_TASK_NAME:-work}.txt"; echo "Token $SHOP_API_TOKEN"`,
     protocol: { env: Object.keys(env), test: 'true' },
-    files: { 'shop.md': planOf('Shop', { one: [], two: ['one'] }), 'later.md': planOf('Later', { three: [] }) },
+    files: {
+      'shop.md': planOf('Shop', { one: [], two: ['one'], c: [], d: [], e: [], f: [] }),
+      'later.md': planOf('Later', { three: [] }),
+    },
   });
   task = (await box.run(['run', `${MARKUP} ${LONG_WORD}`], { env })).json.task_id;
   await box.run(['run', '--plan', 'shop.md'], { env });
@@ -33,7 +36,7 @@ test('the overview offers one landing for each kept task or plan, and shows the 
   const page = await open(url);
   await sees(card(page, 'Queue: default'), 'signalbox queue run default');
   const commands = await card(page, 'Needs you').locator('code').allTextContents();
-  expect(commands).toEqual([`signalbox land ${task}`, 'signalbox land shop']);
+  expect(commands).toEqual(['signalbox land shop', `signalbox land ${task}`]);
   await waitFor(async () => (await page.title()) === '(2) Overview · Signalbox');
 });
 
@@ -85,7 +88,7 @@ test('every view fits a phone', async () => {
   const page = await open(url, PHONE);
   const views = {
     '': 'Needs you',
-    plans: '2 completed',
+    plans: '6 completed',
     'plans/shop': 'Train',
     tasks: 'Write two',
     [`tasks/${task}`]: 'Attempt 1',

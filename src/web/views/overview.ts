@@ -15,6 +15,7 @@ import type { Cost, Damaged } from '../../operations/views/parts.js';
 import type { QueueView } from '../../operations/views/queue.js';
 import type { TaskSummary } from '../../operations/views/task.js';
 import { Catalogue } from '../../store/catalogue.js';
+import { keptWork, type Kept } from './kept.js';
 
 const MOST = { stopped: 8, kept: 5, recent: 10, costed: 100 };
 const STOPPED = ['halted.', 'unmerged.', 'done.no_changes'];
@@ -23,9 +24,7 @@ const ENDED = JOB_STATUSES.filter((status) => status !== 'queued' && status !== 
 export interface Overview {
   /** Apart from the kept, so that no number of those can push a halt out of sight. */
   stopped: TaskSummary[];
-  kept: TaskSummary[];
-  /** The plans whose integration branches hold kept tasks. */
-  kept_plans: JobSummary[];
+  kept: Kept[];
   more_waiting: boolean;
   open: (JobSummary & { counts: Record<string, number> | null })[];
   /** Those that hold a plan. */
@@ -62,20 +61,15 @@ export function overview(context: Context): Overview {
   const jobs = new Catalogue(context.repository.stateDir, 'job');
   const summaryOf = (id: string): JobSummary => jobSummary(context, load(context, 'job', id));
   const stopped = listTasks(context, { states: STOPPED, limit: MOST.stopped });
-  const kept = listTasks(context, { states: ['done.kept'], limit: MOST.kept });
+  const kept = keptWork(context, MOST.kept);
   const recent = page(jobs.newest({ states: ENDED }), summaryOf, MOST.recent);
   const queues = listQueues(context);
   const damaged = [stopped, kept, recent, queues].flatMap((list) => list.damaged);
 
   const planOf = (name: string): PlanContext => load(context, 'plan', name).snapshot.context;
-  const keptPlans = [...new Set(kept.tasks.flatMap(({ plan_name }) => plan_name ?? []))]
-    .flatMap((name) => orDamaged(damaged, name, () => summaryOf(planOf(name).jobs.at(-1) ?? '')))
-    .filter(({ exit_code }) => exit_code !== null);
-  const keptAlone = kept.tasks.filter(({ plan_name }) => plan_name === null);
   return {
     stopped: stopped.tasks,
-    kept: keptAlone,
-    kept_plans: keptPlans,
+    kept: kept.items,
     more_waiting: stopped.next_cursor !== null || kept.next_cursor !== null,
     open: openJobs(context, damaged).map((job) => ({
       ...job,

@@ -7,7 +7,7 @@ import { planThatRan } from './plan.js';
 
 /** Beyond these, arrows are a tangle and slow to lay out, so tasks are shown by step alone. */
 const MOST_DRAWN = { tasks: 60, arrows: 150 };
-const BOX = { height: 46, padding: 46, perLetter: 7.6, leastLetters: 12, mostLetters: 26 };
+const BOX = { height: 46, padding: 46, perLetter: 7.6, leastLetters: 12, mostLetters: 36 };
 
 export interface PlanGraph {
   /** By position in the plan. Null for a task that waits for all earlier waves. */

@@ -24,25 +24,26 @@ function causeOf({ halt, delivery }: TaskSummary): string | null {
   return verdict ? `${verdict.validator_id}: ${verdict.justification}` : (halt?.hint ?? delivery.detail);
 }
 
-const waitingIn = ({ stopped, kept, kept_plans }: Overview): number => stopped.length + kept.length + kept_plans.length;
+const waitingIn = ({ stopped, kept }: Overview): number => stopped.length + kept.length;
 
 function NeedsYou(view: Overview): JSX.Element {
-  const { stopped, kept, kept_plans, more_waiting } = view;
+  const { stopped, kept, more_waiting } = view;
   return (
-    <Card title="Needs you" aside={more_waiting && <a href={to('tasks')}>There may be more under Tasks</a>}>
+    <Card title="Needs you" aside={more_waiting && <a href={to('tasks')}>More under Tasks</a>}>
       {waitingIn(view) === 0 && <p class="soft">Nothing waits for a person.</p>}
       <ul class="entries">
-        {[...stopped, ...kept].map((task) => (
-          <TaskRow key={task.task_id} task={task}>
-            <p class="brief">{causeOf(task)}</p>
-            <Moves moves={firstMoves(task.next)} />
-          </TaskRow>
-        ))}
-        {kept_plans.map((job) => (
-          <JobRow key={job.job_id} job={job}>
-            <Moves moves={job.next.filter(({ action }) => action === 'land').slice(-1)} />
-          </JobRow>
-        ))}
+        {[...stopped, ...kept].map((each) =>
+          'kind' in each ? (
+            <JobRow key={each.job_id} job={each}>
+              <Moves moves={firstMoves(each.next)} />
+            </JobRow>
+          ) : (
+            <TaskRow key={each.task_id} task={each}>
+              <p class="brief">{causeOf(each)}</p>
+              <Moves moves={firstMoves(each.next)} />
+            </TaskRow>
+          ),
+        )}
       </ul>
     </Card>
   );
