@@ -24,6 +24,9 @@ import { INSTRUCTIONS, TOOLS } from './tools/index.js';
 
 type Extra = RequestHandlerExtra<ServerRequest, ServerNotification>;
 
+/** Later than this, the same call is new work. */
+const RESEND_MS = 5 * 60_000;
+
 function parseArguments({ name, input }: Tool, given: object): Record<string, unknown> {
   // Some models write null for every argument that they do not use.
   const used = Object.entries(given).filter(([, value]) => value !== null);
@@ -58,7 +61,12 @@ export function newConnection({ closing, ...settings }: Settings): Server {
     if (typeof given === 'string') return { key: given, asked };
     const key = unanswered.get(asked) ?? randomUUID();
     unanswered.delete(asked);
-    signal.addEventListener('abort', () => unanswered.set(asked, key));
+    const remember = (): void => {
+      unanswered.set(asked, key);
+      setTimeout(() => unanswered.delete(asked), RESEND_MS).unref();
+    };
+    // To stop waiting for a plan is not to miss its start, and the next run may be of an edited plan.
+    if (!wait) signal.addEventListener('abort', remember);
     return { key, asked };
   }
 

@@ -15,6 +15,8 @@ export type HttpTransport = keyof typeof ENDPOINTS;
 const MESSAGES = '/messages';
 /** Clients often leave without a word. Past this many, the one that has been quiet longest is closed. */
 const MOST_SESSIONS = 200;
+/** Clients drop an event stream that has been silent for some minutes, and the session with it. */
+const HEARTBEAT_MS = 30_000;
 
 const FOREIGN = new Refusal('forbidden', 'The Host or Origin is not this machine.', 'Connect to 127.0.0.1.');
 const NO_TOKEN = new Refusal(
@@ -43,6 +45,8 @@ export function mcpListener(kind: HttpTransport, token: string, settings: Settin
     if (kind === 'sse') {
       const stream = new SSEServerTransport(MESSAGES, response);
       keep(stream.sessionId, stream);
+      const beat = setInterval(() => response.writableEnded || response.write(':\n\n'), HEARTBEAT_MS);
+      response.on('close', () => clearInterval(beat));
       return connect(stream);
     }
     const transport: StreamableHTTPServerTransport = new StreamableHTTPServerTransport({

@@ -37,14 +37,17 @@ export function answer({ name, say, rest, whole, pages }: Tool, args: object, vi
 }
 
 /** Hints name commands; a client has tools. */
-const TOOL_OF_COMMAND: Record<string, string> = {
-  '`signalbox job list`': 'list_jobs',
-  '`signalbox task list` shows the tasks': 'list_jobs shows each job with its task_id',
-};
+const TOOL_OF_COMMAND: [RegExp, string][] = [
+  [/`signalbox job list`/, 'list_jobs'],
+  [/`signalbox task list` shows the tasks/, 'list_jobs shows each job with its task_id'],
+  [/`signalbox job wait \w+`/, 'watch_job'],
+  [/`signalbox queue`/, 'queue_list'],
+  [/`signalbox queue (create|add|move|remove|validate|run)\b[^`]*`/, 'queue_$1'],
+];
 
 export function refusal(name: string, context: Context, thrown: unknown): CallToolResult {
   const { error, next } = refusalView(context, asRefusal(thrown));
-  const hint = Object.entries(TOOL_OF_COMMAND).reduce((text, pair) => text.replace(...pair), error.hint);
+  const hint = TOOL_OF_COMMAND.reduce((text, pair) => text.replace(...pair), error.hint);
   const words = (view: View): string => {
     const { code, message, hint } = (view as RefusalView).error;
     return lines(`Refused (${code}): ${message}`, hint);

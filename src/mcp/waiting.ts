@@ -35,12 +35,14 @@ export async function follow(call: Call, id: string, seconds: number): Promise<J
     if (now - lookedAt < LOOK_MS) return false;
     lookedAt = now;
     const job = jobSummary(context, load(context, 'job', jobId));
+    // Progress that arrives together with the answer is an error to some clients.
+    if (job.exit_code !== null || needsOf(job).some((need) => !told.get(jobId)?.includes(need))) return true;
     const message = `${jobId}: ${job.state ?? job.status}`;
     if (message !== said.message || now - said.at >= REPEAT_PROGRESS_MS) {
       said = { message, at: now };
       progress(message);
     }
-    return needsOf(job).some((need) => !told.get(jobId)?.includes(need));
+    return false;
   };
   const job = await within(call, seconds, (signal) => waitForJob(context, id, { signal, onBeat }));
   if (job.exit_code === null) told.set(job.job_id, needsOf(job));

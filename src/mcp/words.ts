@@ -37,9 +37,10 @@ function deliveryText({ landed, outcome, base, branch, commit, url, detail }: Jo
   return lines(`Not landed${outcome ? ` (${outcome})` : ''}.${branch ? ` Branch: ${branch}.` : ''}`, url, detail);
 }
 
-export function planTaskLine({ name, task_id, status, halt, blocked_by, recorded }: PlanTaskView): string {
+export function planTaskLine({ name, task_id, status, halt, delivery, blocked_by, recorded }: PlanTaskView): string {
   return [
-    `- ${name}${task_id ? ` (${task_id})` : ''}: ${status}`,
+    `- ${name}${task_id && task_id !== name ? ` (${task_id})` : ''}: ${status}`,
+    status === 'completed' && !delivery.landed && 'not landed',
     halt && `${halt.halt_type} (${halt.reason})`,
     blocked_by.length > 0 && `waits for ${blocked_by.join(', ')}`,
     recorded && `${recorded.who} says ${recorded.status} (unjudged)`,

@@ -1,10 +1,10 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { readTextFile } from '../config/text-file.js';
 import { MAX_PLAN_MEGABYTES } from '../plans/plan.js';
 import type { TaskInput } from '../plans/write.js';
-import { Refusal } from '../system/errors.js';
-import { readText } from '../system/files.js';
+import { messageOf, Refusal } from '../system/errors.js';
+import { readText, replaceFile } from '../system/files.js';
 import type { Context } from './context.js';
 import { findPlan, storedPlan, validatePlan } from './plans.js';
 import type { PlanValidationView } from './views/plan.js';
@@ -16,6 +16,23 @@ function assertSize(source: string): void {
   if (Buffer.byteLength(source) <= MAX_PLAN_MEGABYTES * 2 ** 20) return;
   const message = `The plan would be larger than the limit of ${MAX_PLAN_MEGABYTES} MB.`;
   throw new Refusal('plan_too_large', message, 'Split it into several plans, and queue them.');
+}
+
+function sourceOf(path: string): string {
+  try {
+    return readTextFile(path, MAX_PLAN_MEGABYTES);
+  } catch (error) {
+    const hint = `Save it as UTF-8 text of at most ${MAX_PLAN_MEGABYTES} MB.`;
+    throw new Refusal('bad_plan', `${path} cannot be read: ${messageOf(error)}.`, hint);
+  }
+}
+
+/** A full disk or a crash leaves the old plan, not half of the new. A link and the permissions stay. */
+function rewrite(path: string, source: string): void {
+  const file = realpathSync(path);
+  const { mode } = statSync(file);
+  replaceFile(file, source);
+  chmodSync(file, mode);
 }
 
 /** Writes a new plan into the plans folder. It never replaces another; the same plan again changes nothing. */
@@ -48,10 +65,16 @@ export async function writePlanTask(
   task: TaskInput,
   mode?: string,
 ): Promise<PlanValidationView> {
-  const [{ path }, { upsertTask }] = await Promise.all([findPlan(context, fileOrName), writer()]);
+  const [{ name, path }, { upsertTask }, { planPath, readPlan }] = await Promise.all([
+    findPlan(context, fileOrName),
+    writer(),
+    import('../plans/locate.js'),
+  ]);
+  if (path !== planPath(context.repository.root, name) && readPlan(path).plan.tasks.length === 0)
+    throw new Refusal('bad_plan', `${path} has no tasks, so it is no plan.`, 'Start one with propose_plan.');
   // Nothing is awaited between reading and writing, so calls made side by side lose no task.
-  const source = upsertTask(readTextFile(path, MAX_PLAN_MEGABYTES), task);
+  const source = upsertTask(sourceOf(path), task);
   assertSize(source);
-  writeFileSync(path, source);
+  rewrite(path, source);
   return validatePlan(context, path, mode);
 }

@@ -93,6 +93,8 @@ export function parseHint(source: string): Hint {
   if (STRUCTURAL_KINDS.includes(kind)) {
     throw bad(source, 'is a structural hint, which is not supported', 'Use a [grep:] or [shell:] hint.');
   }
-  const guess = FORMS[nearest(kind, HINT_KINDS) as Hint['kind']];
+  const near = nearest(kind, HINT_KINDS) as Hint['kind'];
+  // What resembles no kind, such as `npm test`, is most likely a command.
+  const guess = FORMS[source.includes(':') || near.startsWith(kind.slice(0, 2)) ? near : 'shell'];
   throw bad(source, 'is of an unknown kind', `Did you mean "${guess}"? The kinds are ${HINT_KINDS.join(', ')}.`);
 }

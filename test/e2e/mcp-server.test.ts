@@ -66,6 +66,7 @@ describe('what a new client is offered', () => {
       ['retry_job', {}, 'usage'],
       ['run_plan', { plan_name: 'none' }, 'plan_not_found'],
       ['validate_plan', { plan_name: '../home/.gitconfig' }, 'bad_name'],
+      ['generate_spec', { plan_name: 'README.md', task_id: 'a', spec: 'Work' }, 'bad_plan'],
       ['queue_create', { queue: 'a/b' }, 'bad_name'],
       ...['..', 'a/b', '-f', '__proto__'].map((plan_name): [string, object, string] => [
         'propose_plan',
@@ -107,6 +108,7 @@ describe('plans', () => {
 
     const broken = await mcp.call('generate_spec', { plan_name: 'p', task_id: 'd', spec: 'D', depends_on: ['gone'] });
     expect([broken.valid, broken.said]).toEqual([false, expect.stringContaining('gone')]);
+    expect(broken.next).toMatchObject([{ tool: 'generate_spec' }]);
     expect((await mcp.ask('run_plan', { plan_name: 'p' })).error.code).toBe('invalid_plan');
     expect(box.launches).toBe(0);
   });

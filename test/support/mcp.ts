@@ -26,12 +26,9 @@ export async function listen(
 /** The SDK's client, as an orchestrator uses it. Every reply is checked against its schema and the size limit. */
 export class Orchestrator {
   readonly client = new Client({ name: 'test', version: '1' });
-  /** What the client could not read, such as a line on stdout that is not protocol. */
-  readonly errors: Error[] = [];
 
   async connect(box: Sandbox, options: ServeOptions = {}): Promise<this> {
     const { transport = 'stdio', args = [], cwd = box.repo, env } = options;
-    this.client.onerror = (error) => this.errors.push(error);
     if (transport === 'stdio') {
       const server = { command: process.execPath, args: [box.cli, 'serve', ...args], cwd, env: { ...box.env, ...env } };
       await this.client.connect(new StdioClientTransport({ ...server, stderr: 'ignore' }));

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { TASK_STATUSES } from '../../../machines/vocabulary.js';
 import { recordAccount } from '../../operations/control.js';
+import { byTool } from '../../operations/next.js';
 import { getPlan, validatePlan } from '../../operations/plans.js';
 import type { Move } from '../../operations/views/parts.js';
 import {
@@ -32,6 +33,13 @@ const MOST_NOTES = 10_000;
 function asNamed<View extends { next: Move[] }>(view: View, plan_name: string): View {
   const next = view.next.map((move) => (move.tool === 'run_plan' ? { ...move, arguments: { plan_name } } : move));
   return { ...view, next };
+}
+
+/** A plan that cannot run has a next move too. */
+function advised(view: PlanValidationView, plan_name: string): PlanValidationView {
+  if (view.valid) return asNamed(view, plan_name);
+  const why = view.task_count === 0 ? 'Add its first task.' : 'Rewrite the tasks that have problems.';
+  return { ...view, next: [byTool('edit', why, null, 'generate_spec', { plan_name })] };
 }
 
 const planTask = {
@@ -74,8 +82,8 @@ export const PLAN_TOOLS = [
     effect: 'repeats',
     input: { intent: text, plan_name: text, tasks: z.array(z.strictObject(planTask)).optional() },
     ...givesValidation,
-    run: ({ plan_name: name, ...plan }, { context, mode, heavy }) =>
-      heavy.proposePlan(context, { name, ...plan }, mode),
+    run: async ({ plan_name: name, ...plan }, { context, mode, heavy }) =>
+      advised(await heavy.proposePlan(context, { name, ...plan }, mode), name),
   }),
   tool({
     name: 'generate_spec',
@@ -85,7 +93,7 @@ export const PLAN_TOOLS = [
     input: { plan_name: text, ...planTask },
     ...givesValidation,
     run: async ({ plan_name, ...task }, call) =>
-      asNamed(await call.heavy.writePlanTask(call.context, planOf(call, plan_name), task, call.mode), plan_name),
+      advised(await call.heavy.writePlanTask(call.context, planOf(call, plan_name), task, call.mode), plan_name),
   }),
   tool({
     name: 'validate_plan',
@@ -94,7 +102,7 @@ export const PLAN_TOOLS = [
     input: { plan_name: text },
     ...givesValidation,
     run: async ({ plan_name }, call) =>
-      asNamed(await validatePlan(call.context, planOf(call, plan_name), call.mode), plan_name),
+      advised(await validatePlan(call.context, planOf(call, plan_name), call.mode), plan_name),
   }),
   tool({
     name: 'get_plan',
