@@ -93,6 +93,8 @@ function bubblewrapArguments(rules: Rule[]): string[] {
   };
   return [
     ...['--unshare-user', '--cap-drop', 'ALL', '--dev-bind', '/', '/'],
+    // Without this, Linux lets root start no sandbox inside ours, and Codex can run no command.
+    ...(process.getuid?.() === 0 ? ['--cap-add', 'CAP_SETFCAP'] : []),
     // A mount point cannot be renamed, even when a later mount covers it. Covering each with its parent
     // leaves no boundary between them, so files can still be moved and hard-linked across.
     ...parentsOf(rules).flatMap((parent) => ['--dev-bind', parent, parent]),

@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
@@ -9,8 +8,6 @@ import { launch } from './harness/launch.js';
 import { createWorld, type World, writeFiles } from './harness/world.js';
 
 const pinned = JSON.parse(readFileSync(new URL('package.json', import.meta.url), 'utf8')).devDependencies;
-const NAMESPACE = ['--unshare-user', '--dev-bind', '/', '/'];
-const testConfined = spawnSync('bwrap', [...NAMESPACE, 'true']).status === 0 ? test : test.skip;
 
 /** Project settings with which each CLI would run `command`. */
 function projectSettings(command: string) {
@@ -44,7 +41,7 @@ describe.each(CLI_NAMES)('%s', (name) => {
     }
   }
 
-  async function codes(options: { wrapper?: string[]; transcript?: string }) {
+  async function codes(options: { transcript: string }) {
     const receipt = join(world.scratch, 'receipt.json');
     world.model.script(
       cli.write(join(world.worktree, 'hello.txt'), 'hello\n'),
@@ -69,12 +66,6 @@ describe.each(CLI_NAMES)('%s', (name) => {
     expect(world.model.requests[0]).toContain('Project rule 7391');
     // This shows that the settings which a judge must not load are live ones.
     expect(existsSync(markerFile())).toBe(name !== 'opencode');
-  });
-
-  testConfined('a coder works inside bubblewrap with the repository read-only', async () => {
-    const writable = ['.git/objects', '.git/worktrees'].map((path) => join(world.repo, path));
-    const binds = ['--ro-bind', world.repo, world.repo, ...writable.flatMap((path) => ['--bind', path, path])];
-    await codes({ wrapper: ['bwrap', ...NAMESPACE, ...binds] });
   });
 
   test('a judge reads, cannot write, loads nothing from the project and answers', async () => {

@@ -6,7 +6,7 @@ type Answer = string | (() => Promise<string>);
 
 /** Runs the CLI on a real pseudo-terminal, and types the next answer at each y/N question. */
 export function onTerminal(
-  box: Sandbox,
+  box: Pick<Sandbox, 'cli' | 'repo' | 'env'>,
   args: string[],
   answers: Answer[] = [],
   env = {},

@@ -63,10 +63,19 @@ import { confine, confinementAvailable } from '../../src/system/confine.js';
     expect(result.status).not.toBe(0);
   });
 
-  (process.platform === 'linux' ? test : test.skip)('has no capabilities and stays in its process group', () => {
-    const group = readFileSync('/proc/self/status', 'utf8').match(/^NSpgid:.*$/m)![0];
-    const { stdout } = run('cat /proc/self/status');
-    expect(stdout).toMatch(/^CapEff:\s0+$/m);
-    expect(stdout).toContain(group);
+  (process.platform === 'linux' ? test : test.skip)(
+    'has no capabilities but the one that root needs to nest, and stays in its process group',
+    () => {
+      const group = readFileSync('/proc/self/status', 'utf8').match(/^NSpgid:.*$/m)![0];
+      const { stdout } = run('cat /proc/self/status');
+      expect(stdout).toMatch(process.getuid!() === 0 ? /^CapEff:\s0+80000000$/m : /^CapEff:\s0+$/m);
+      expect(stdout).toContain(group);
+    },
+  );
+
+  (process.platform === 'linux' ? test : test.skip)('can start a sandbox of its own, in which the rules hold', () => {
+    const inner = 'echo nested; echo x > "$R/code/repo/file" || cat "$R/home/key"';
+    const result = run(`bwrap --unshare-user --dev-bind / / --bind "$R/code/repo" "$R/code/repo" sh -c '${inner}'`);
+    expect([result.stdout, result.status]).toEqual(['nested\n', 1]);
   });
 });

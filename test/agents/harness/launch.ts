@@ -14,8 +14,6 @@ interface Options {
   prompt: string;
   role?: AgentRequest['role'];
   schema?: object;
-  /** A command to run the CLI under. */
-  wrapper?: string[];
   /** With RECORD=1, the output is saved under this name in transcripts/. */
   transcript?: string;
 }
@@ -36,7 +34,7 @@ export async function launch(world: World, name: CliName, options: Options) {
   const reader = agentFor(name).reader(request);
   writeFiles(world.scratch, files);
 
-  const [program, ...args] = [...(options.wrapper ?? []), ...argv];
+  const [program, ...args] = argv;
   const started = Date.now();
   const child = spawn(program!, args, { cwd: request.cwd, env: { ...world.env, ...env }, detached: true });
   let stopped = false;

@@ -7,7 +7,9 @@ import { type CliName, CLIS } from './clis.js';
 import { startModel } from './model.js';
 
 const PINNED = fileURLToPath(new URL('../node_modules/.bin', import.meta.url));
-const TOOLS = 'sh bash env git rg bwrap cat ls mkdir rm touch grep sed head tail sleep uname ps pgrep'.split(' ');
+const TOOLS = 'sh bash env git rg bwrap cat ls mkdir rm touch grep sed head tail sleep uname ps pgrep script'.split(
+  ' ',
+);
 
 export function writeFiles(folder: string, files: Record<string, string>) {
   for (const [name, content] of Object.entries(files)) {
