@@ -6,8 +6,11 @@ import { unlessMissing } from '../system/files.js';
 /** git holds a ref's lock for one small write. */
 const STALE_MS = 2000;
 
-/** Removes the locks that a killed git left on Signalbox's own refs. Any other lock may be the user's, and stays. */
-export async function clearOwnLocks(commonDir: string): Promise<void> {
+/**
+ * Removes the locks that a killed git left on Signalbox's own refs. Any other lock may be the user's, and stays.
+ * Says whether it found any.
+ */
+export async function clearOwnLocks(commonDir: string): Promise<boolean> {
   const locks = ['refs/heads/signalbox', 'refs/signalbox'].flatMap((refs) => {
     const names = unlessMissing(() => readdirSync(join(commonDir, refs), { recursive: true, encoding: 'utf8' }));
     return (names ?? []).filter((name) => name.endsWith('.lock')).map((name) => join(commonDir, refs, name));
@@ -21,4 +24,5 @@ export async function clearOwnLocks(commonDir: string): Promise<void> {
       if (madeAt(lock) === made) rmSync(lock, { force: true });
     }),
   );
+  return locks.length > 0;
 }

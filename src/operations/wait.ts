@@ -1,6 +1,7 @@
 import { folderOf } from '../store/paths.js';
 import { changesIn } from '../store/watch.js';
 import { needsSupervisor, supervisorStarter } from '../supervisor/presence.js';
+import { codeOf } from '../system/errors.js';
 import type { Context } from './context.js';
 import { getJob } from './jobs.js';
 import { find, load } from './records.js';
@@ -11,6 +12,15 @@ export interface Waiting {
   signal?: AbortSignal;
   /** Called at once, on every change and every second. Returning true ends the wait. */
   onBeat?: (jobId: string) => boolean | void;
+}
+
+/** No supervisor of this version will finish a job whose task or plan has a newer format. */
+function refuseIfNewer(context: Context, jobId: string): void {
+  try {
+    getJob(context, jobId);
+  } catch (error) {
+    if (codeOf(error) === 'newer_format') throw error;
+  }
 }
 
 /** Waits until the job ends or the caller has had enough, and gives the job as it stands then. */
@@ -29,8 +39,7 @@ export async function waitForJob(
       if (onBeat?.(id) || ended) break;
       if (!needsSupervisor(stateDir)) continue;
       start();
-      // No supervisor will ever finish a job whose task or plan it cannot read.
-      getJob(context, id);
+      refuseIfNewer(context, id);
     }
   } finally {
     await beats.return(undefined);

@@ -45,11 +45,13 @@ function lossOf({ engine, stateDir }: Runtime, kind: Kind, id: string): Fault | 
 
 /** A job whose task or plan can no longer be read would run for ever. The work stays in its worktree and on its branch. */
 function failOrphanedJob(runtime: Runtime, job: JobContext): void {
-  const { engine, stateDir } = runtime;
+  const { engine, stateDir, pool } = runtime;
   const { kind } = job;
   const fault = job.outcome ? null : lossOf(runtime, kind, job.subject);
   if (!fault) return;
-  engine.send('job', job.id, { type: 'ended', outcome: lostOutcome(fault) });
+  const worktree = kind === 'task' ? pool.ownedBy(job.subject) : null;
+  const hint = worktree ? `${fault.hint} The task's work is in ${worktree.path}.` : fault.hint;
+  engine.send('job', job.id, { type: 'ended', outcome: lostOutcome({ ...fault, hint }) });
   const folder = runFolder(stateDir, kind, job.subject);
   for (const step of listFolder(folder)) void clearChildren(join(folder, step));
   const parent = job.parentId ? engine.context('job', job.parentId) : null;

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Bounce } from '../../machines/train-types.js';
 import { isAncestor, tipOf } from '../git/commits.js';
 import { ENGINE_SETTINGS } from '../git/git.js';
+import { clearOwnLocks } from '../git/locks.js';
 import { checkedOutBranches, gitFolderOf, operationOn } from '../git/worktrees.js';
 import type { Command } from '../system/children/child.js';
 import { runCommand } from './commands.js';
@@ -84,6 +85,7 @@ export async function fastForward(scope: Scope, branch: string, tip: string, com
 
   if (await hasLanded()) return { landed: checkouts };
   if (code === 0 || code === CHANGED || (await tipOf(git, branch)).commit !== tip) return { moved: true };
+  if (output.includes('.lock') && (await clearOwnLocks(scope.repository.commonDir))) return { moved: true };
   if (!checkout) return { bounce: { outcome: 'delivery_failed', detail: output.trim(), files: [] } };
   const files = output
     .split('\n')

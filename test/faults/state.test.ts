@@ -1,6 +1,7 @@
-import { existsSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, describe, expect, test } from '@jest/globals';
+import { listFolder } from '../../src/system/files.js';
 import { processesOf } from '../support/processes.js';
 import { recordsOf } from '../support/records.js';
 import { Sabotage, sabotagedBuild } from '../support/sabotage.js';
@@ -104,8 +105,9 @@ describe('a damaged record', () => {
     await box.run(['prune']);
     for (const { job_id, task_id } of jobs) {
       const halt = { halt_type: 'environment_error', hint: expect.stringContaining(record(box, 'task', task_id)) };
-      expect(await outcome(box, job_id)).toMatchObject({ status: 'failed', exit_code: 1, halt });
-      expect(places().some((place) => existsSync(join(place, `${task_id}.txt`)))).toBe(true);
+      const job = await outcome(box, job_id);
+      expect(job).toMatchObject({ status: 'failed', exit_code: 1, halt });
+      expect(box.read(`${/work is in (.*)\.$/.exec(job.halt.hint)![1]}/${task_id}.txt`)).toBe('done\n');
     }
     expect((await box.run(['task', 'list'])).json.damaged).toHaveLength(3);
     expect((await box.run(['status'])).json.active).toEqual([]);
@@ -192,4 +194,29 @@ test('lost indexes and a corrupt journal hide no job and stop no work', async ()
   expect((await box.run(['job', 'list'])).json.jobs).toMatchObject([{ job_id, status: 'running' }]);
   go(box);
   expect([(await outcome(box, job_id)).status, box.launches, await isIntact(box)]).toEqual(['completed', 1, true]);
+});
+
+describe('what a killed git leaves', () => {
+  test('a half-made worktree and a lock on a task branch are cleared by the next supervisor', async () => {
+    const box = sandbox({ protocol: MERGE, coder: `${HOLD}; ${WORK}` });
+    const { job_id, task_id } = await submit(box, 'Work');
+    await stopWhen(box, 1);
+    box.write(`.git/refs/heads/signalbox/${task_id}.lock`, '');
+    const path = join(box.home, 'check-9');
+    box.write(join(box.stateDir, 'worktrees/check-9.json'), JSON.stringify({ name: 'check-9', path, gitDir: null }));
+    box.write('.git/worktrees/check-9/gitdir', `${path}/.git\n`);
+    box.write('.git/worktrees/check-9/commondir', '');
+    go(box);
+    expect([(await outcome(box, job_id)).status, box.launches]).toEqual(['completed', 1]);
+    expect(listFolder(join(box.repo, '.git/worktrees'))).not.toContain('check-9');
+  });
+
+  test("a lock on a plan's branch does not stop its train", async () => {
+    const box = sandbox({ protocol: { test: 'true' }, files: PLAN, coder: `${HOLD}; ${WORK}` });
+    const { job_id } = await submit(box, '--plan', 'plan.md');
+    await waitFor(() => box.launches === 2);
+    box.write('.git/refs/heads/signalbox/plan/plan.lock', '');
+    go(box);
+    expect((await outcome(box, job_id)).tasks).toMatchObject([{ status: 'completed' }, { status: 'completed' }]);
+  });
 });

@@ -222,6 +222,19 @@ describe('the supervisor', () => {
     expect([recordsOf(box, 'job').length, box.launches, asked.size > 0]).toEqual([3, 3, true]);
   });
 
+  test('makes way for a newer build, which takes over its coder and trims its log', async () => {
+    const box = sandbox({ protocol: MERGE, coder: `until [ -e "$SCRATCH/go" ]; do sleep 0.05; done; ${WORK}` });
+    const job = await submit(box);
+    await waitFor(() => box.read('../scratch/launches'));
+    const old = box.supervisor!;
+    box.write(join(box.stateDir, 'supervisor.json'), JSON.stringify({ ...old, build: 0 }));
+    box.write(join(box.stateDir, 'supervisor.log'), 'x'.repeat(2 ** 21));
+    expect([(await box.run(['prune'])).code, isAlive(old)]).toEqual([0, false]);
+    box.write('../scratch/go', '');
+    expect([(await outcome(box, job)).status, box.launches]).toEqual(['completed', 1]);
+    expect(box.read(join(box.stateDir, 'supervisor.log'))).toBe('');
+  });
+
   test('publishes all that it has saved before it obeys SIGTERM', async () => {
     const box = sandbox({ protocol: { ...MERGE, confinement: 'off' }, coder: 'kill $SIGNALBOX_PARENT; sleep 9999' });
     await submit(box);
