@@ -1,6 +1,7 @@
 // npm run bench -- [workload…] [--seed N] [--scale X]
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
+import { report } from './support/numbers.js';
 import dashboard from './workloads/dashboard.js';
 import history from './workloads/history.js';
 import independent from './workloads/independent.js';
@@ -20,13 +21,6 @@ const unknown = positionals.find((name) => !Object.hasOwn(WORKLOADS, name));
 if (unknown) {
   console.error(`There is no workload ${unknown}. Choose from: ${Object.keys(WORKLOADS).join(', ')}.`);
   process.exit(64);
-}
-
-function report(name, figure, { most, least, unit = 'x' } = {}) {
-  const shown = (value) => `${Number(value.toFixed(2))}${unit}`;
-  const met = figure <= (most ?? Infinity) && figure >= (least ?? 0);
-  const goal = most === undefined ? least && `at least ${shown(least)}` : `at most ${shown(most)}`;
-  console.log(`${shown(figure).padStart(9)}  ${name}${goal ? ` (${goal}: ${met ? 'met' : 'MISSED'})` : ''}`);
 }
 
 const sized = (count) => Math.max(1, Math.round(count * Number(values.scale)));

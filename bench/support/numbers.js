@@ -16,3 +16,10 @@ export const median = (values) => values.toSorted((a, b) => a - b)[values.length
 
 export const seconds = (value) => `${value.toFixed(1)} s`;
 export const milliseconds = (value) => `${(value * 1000).toFixed(value < 0.01 ? 1 : 0)} ms`;
+
+export function report(name, figure, { most, least, unit = 'x' } = {}) {
+  const shown = (value) => `${Number(value.toFixed(2))}${unit}`;
+  const met = figure <= (most ?? Infinity) && figure >= (least ?? 0);
+  const goal = most === undefined ? least && `at least ${shown(least)}` : `at most ${shown(most)}`;
+  console.log(`${shown(figure).padStart(9)}  ${name}${goal ? ` (${goal}: ${met ? 'met' : 'MISSED'})` : ''}`);
+}

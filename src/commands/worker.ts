@@ -1,7 +1,8 @@
 import { integer, string } from '@oclif/core/flags';
 import { loadProtocol, PROTOCOL_PATH } from '../config/load.js';
+import { FLEET_ADDRESS } from '../config/protocol.js';
 import { Refusal } from '../system/errors.js';
-import { SignalboxCommand } from './cli/command.js';
+import { SignalboxCommand, usageError } from './cli/command.js';
 import { setupFlags } from './cli/flags.js';
 import { writeJson, writeText } from './cli/output.js';
 
@@ -27,6 +28,7 @@ export default class Worker extends SignalboxCommand {
     if (!protocol.fleet)
       throw new Refusal('no_fleet', `${PROTOCOL_PATH} names no fleet.`, 'Add `fleet`; docs/fleet.md gives the set-up.');
     const { address = protocol.fleet.address, remote = protocol.fleet.remote, name, concurrency } = flags;
+    if (!FLEET_ADDRESS.test(address)) throw usageError('--address must be host:port.');
 
     const say = (message: string): void => {
       const at = new Date().toISOString();

@@ -19,6 +19,8 @@ export interface ValidatorSettings {
   criteria?: string[];
 }
 
+export const FLEET_ADDRESS = /^(\[[\da-fA-F:]+\]|[\w.-]+):\d{1,5}$/;
+
 export interface FleetSettings {
   address: string;
   namespace: string;

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { DELIVERIES, POLICIES } from '../../machines/vocabulary.js';
 import { parseTimeout, TIMEOUT_FORMAT } from './duration.js';
 import { staysInside } from './paths.js';
-import { AGENTS } from './protocol.js';
+import { AGENTS, FLEET_ADDRESS } from './protocol.js';
 
 /** The names under which the engine reports its own gates and guards. */
 const GATES = ['test', 'scope', 'hygiene', 'test-integrity', 'criteria', 'receipt'];
@@ -93,10 +93,7 @@ const rules = {
   confinement: optional(z.enum(['auto', 'required', 'off']), 'Whether coders run in a sandbox. Default: auto.'),
   fleet: optional(
     section({
-      address: z
-        .string()
-        .regex(/^(\[[\da-fA-F:]+\]|[\w.-]+):\d{1,5}$/, 'must be host:port')
-        .describe('host:port of the server.'),
+      address: z.string().regex(FLEET_ADDRESS, 'must be host:port').describe('host:port of the server.'),
       namespace: optional(text, 'Default: default.'),
       task_queue: optional(text, 'Default: signalbox.'),
       remote: optional(z.string().regex(/^[^-\s]/, 'must be a git remote'), 'Carries the commits. Default: origin.'),

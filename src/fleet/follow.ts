@@ -8,7 +8,7 @@ import type { Link } from './link.js';
 import { commitId, progressSchema, type Progress } from './messages.js';
 import { MOST_TRIES, WORKFLOW } from './ticket.js';
 
-const LOOK_MS = 1000;
+const LOOK_MS = 2000;
 const RECALL_LOOK_MS = 250;
 const MOST_WORKFLOW_TASK_MS = 10_000;
 /** Temporal's numbers for an activity that a worker has: started, and started with a cancel requested. */
@@ -77,7 +77,7 @@ export async function follow(link: Link, entry: Entry, { signal, onProgress, onW
   const pause = (): Promise<null> => sleep(LOOK_MS, null, { signal });
   let result: Promise<unknown> | null = null;
   let said: string | undefined;
-  let fineAt = Date.now();
+  let troubleSince: number | null = null;
   try {
     for (;;) {
       let wait: Wait | null = null;
@@ -104,8 +104,9 @@ export async function follow(link: Link, entry: Entry, { signal, onProgress, onW
       const about = wait?.fault?.reason ?? wait?.line;
       if (wait && about !== said) onWait(wait.line);
       said = about;
-      if (!wait?.fault) fineAt = Date.now();
-      else if (Date.now() - fineAt >= fleet.wait_timeout) {
+      // Counted from its first sighting, so that a machine that wakes from sleep does not give up at once.
+      troubleSince = wait?.fault ? (troubleSince ?? Date.now()) : null;
+      if (wait?.fault && Date.now() - (troubleSince ?? 0) >= fleet.wait_timeout) {
         const hint = `Gave up ${wait.line} after fleet.wait_timeout (${ms(fleet.wait_timeout)}).`;
         throw new FaultError(wait.fault.reason, `${hint} ${wait.fault.remedy}, then retry.`);
       }

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { FleetSettings } from '../config/protocol.js';
 import { isAncestor, revision } from '../git/commits.js';
-import { messageOf } from '../system/errors.js';
+import { FaultError, messageOf } from '../system/errors.js';
 import type { Env } from '../system/home.js';
 import { commitOf } from '../work/capture.js';
 import { CODER } from '../work/code.js';
@@ -14,8 +14,9 @@ import { linkTo, type Link } from './link.js';
 import { workRefs } from './remote.js';
 import { absorb, givenTo, runStep } from './steps.js';
 
+/** A report lacks its result only when someone else cancelled the workflow. */
 function required<T>(part: T | undefined): T {
-  if (part === undefined) throw new Error("A worker's report has neither a result nor a fault");
+  if (part === undefined) throw new FaultError('fleet_step_ended', 'The step was cancelled in Temporal. Retry.');
   return part;
 }
 

@@ -75,7 +75,7 @@ export class Fleet extends Sandbox {
     execFileSync('git', ['init', '-q', '--bare', this.remote], { env: this.env });
     installSdk(this.env.SIGNALBOX_HOME);
     this.configure(options.protocol ?? {});
-    this.commit({}, 'Name the fleet');
+    this.git('commit', '-q', '--all', '--allow-empty', '-m', 'Name the fleet');
     this.git('remote', 'add', 'origin', this.remote);
     this.git('push', '-q', 'origin', 'main');
   }

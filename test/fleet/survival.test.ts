@@ -5,7 +5,8 @@ import { Server } from './server.js';
 const server = new Server();
 let fleet: Fleet;
 beforeAll(() => server.start());
-afterAll(() => fleet.cleanup().finally(() => server.remove()));
+afterAll(() => fleet.cleanup());
+afterAll(() => server.remove());
 
 const TASKS = { a: [], b: [], c: [], d: ['a', 'b', 'c'], e: ['d'] };
 const PLAN = `# PRD: Letters\n\n${Object.entries(TASKS)
