@@ -8,6 +8,7 @@ import { digest } from '../system/digest.js';
 import { once, type Scope } from './scope.js';
 
 const MOST_NAMED = 20;
+const MOST_HOOK_BYTES = 256 * 1024;
 
 /** What a coder that nothing confines should leave as it is. */
 interface Surroundings {
@@ -26,7 +27,9 @@ function look(scope: Scope, branches: string[]): Surroundings {
   const hooks = listFolder(hooksFolder).flatMap((name) => {
     const path = join(hooksFolder, name);
     const stat = statSync(path, { throwIfNoEntry: false });
-    return stat?.isFile() && !name.endsWith('.sample') ? [[path, digest([stat.mode, readText(path)])] as const] : [];
+    if (!stat?.isFile() || name.endsWith('.sample')) return [];
+    // A hook may be a large compiled program, and no write can leave its ctime as it was.
+    return [[path, digest([stat.mode, stat.size > MOST_HOOK_BYTES ? stat.ctimeMs : readText(path)])] as const];
   });
   const files = [join(scope.repository.commonDir, 'config'), ...userSettingsFiles(scope.git.env)];
   return {

@@ -50,6 +50,13 @@ test('a receipt of 4 GB is refused with its limit, and the work is still judged'
   expect(JSON.stringify(signalbox(box, 'task', 'show', task_id))).toContain('limit of 256 KB');
 });
 
+test('a git hook of 4 GB is watched without being read', () => {
+  const box = sandbox({ protocol: { ...MERGE, confinement: 'off' } });
+  box.write('.git/hooks/pre-push', '');
+  truncateSync(join(box.repo, '.git/hooks/pre-push'), 4096 * MB);
+  expect(signalbox(box, 'run', 'Work').status).toBe('completed');
+});
+
 test('a spec just within its limit reaches the coder whole', () => {
   const box = sandbox({ protocol: MERGE, coder: 'grep -c "^Line é" > count.txt' });
   box.write('../scratch/spec.md', 'Line é\n'.repeat(MB / 8 - 1));

@@ -1,3 +1,4 @@
+import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { Sandbox } from '../support/sandbox.js';
 import type { Dice } from './dice.js';
@@ -90,7 +91,7 @@ export function makeScenario(dice: Dice, cli: string, env: Record<string, string
   });
   Object.assign(box.env, env);
   box.script('coder', CODER);
-  if (dice.chance(0.3)) box.git('config', 'core.hooksPath', join(box.script('pre-commit', 'true'), '..'));
+  if (dice.chance(0.3)) symlinkSync(box.script('hook', 'true'), join(box.repo, '.git/hooks/pre-commit'));
   const checkedOut = dice.chance(0.6);
   if (!checkedOut) box.git('switch', '-qc', 'elsewhere');
   box.write('notes.txt', "The user's own.\n");
