@@ -2,6 +2,9 @@ import type { Entry, Place, QueueContext, QueueEvent, Turn } from '../queue-type
 
 type QueueChange = Partial<QueueContext>;
 
+/** A queue that a timer runs must not grow for ever. */
+const EARLIER_JOBS_KEPT = 20;
+
 export const isRunning = (entry: Entry): boolean => entry.turn?.status === 'running';
 
 /** A plan that has had its turn and is still in the queue did not finish. */
@@ -31,7 +34,7 @@ export const isPlace = (queue: QueueContext, plan: string, place: Place): boolea
 
 export function newRun(queue: QueueContext, { jobId, run }: Extract<QueueEvent, { type: 'run' }>): QueueChange {
   const entries = queue.entries.map((entry) => ({ ...entry, turn: null }));
-  return { jobs: [...queue.jobs, jobId], run, entries, finished: [] };
+  return { jobs: [...queue.jobs.slice(-EARLIER_JOBS_KEPT), jobId], run, entries, finished: [] };
 }
 
 export function giveTurn(queue: QueueContext, turn: Turn): QueueChange {

@@ -36,7 +36,11 @@ export function readYaml(source: string): YamlSource {
     logLevel: 'error',
   });
   const lineAt = (offset = 0): number => Math.max(1, lineCounter.linePos(offset).line);
-  const problems = document.errors.map((error) => ({ line: lineAt(error.pos[0]), message: error.message }));
+  const problems = document.errors.map((error) => {
+    const line = lineAt(error.pos[0]);
+    const tabbed = /^ *\t/.test(source.split(/\r\n?|\n/)[line - 1] ?? '');
+    return { line, message: tabbed ? 'indent with spaces, not tabs' : error.message };
+  });
   const anchors = new Set<string | undefined>();
   let data: unknown;
   try {

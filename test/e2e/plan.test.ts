@@ -53,6 +53,16 @@ describe('a plan', () => {
     expect((await box.run(['audit', 'verify'])).code).toBe(0);
   });
 
+  test('archives unlanded work on a reset, and gives a blocked task a new start', async () => {
+    const box = merging();
+    writePlan(box, 'p', task('bad', { meta: '**Wave**: 1' }), task('after', { meta: '**Wave**: 2' }));
+    const old = named((await box.run(RUN)).json, 'bad');
+    const { json } = await box.run([...RUN, '--reset']);
+    expect([coded(box), named(json, 'after').blocked_by]).toEqual([['bad', 'bad'], ['bad']]);
+    expect(named(json, 'bad').task_id).not.toBe(old.task_id);
+    await waitFor(() => box.git('for-each-ref', '--contains', old.delivery.commit, 'refs/signalbox/abandoned'));
+  });
+
   test('is run once for two who ask, survives its supervisor, and is resumed after a cancel', async () => {
     const box = merging();
     writePlan(box, 'p', task('slow'), task('after', { needs: ['slow'] }));

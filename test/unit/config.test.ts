@@ -114,6 +114,7 @@ test.each([
   [`${CLAUDE}test: ! grep TODO src`, ':2: put quotes'],
   [`${CLAUDE}protected: [*.sql]`, ':2: put quotes'],
   [`${CLAUDE}test: npm\u00a0test`, ':2: replace the no-break space'],
+  ['coder:\n\tagent: command\n\tcommand: x', /^(?!.*Implicit)[^]*:2: indent with spaces/s],
   [`${CLAUDE}test: a\ntest: b`, ':3: Map keys must be unique'],
 ])('%j is refused', (source, message) => {
   expect(() => parseProtocol(source)).toThrow(message);
