@@ -60,7 +60,7 @@ describe('a plan', () => {
     const { json } = await box.run([...RUN, '--reset']);
     expect([coded(box), named(json, 'after').blocked_by]).toEqual([['bad', 'bad'], ['bad']]);
     expect(named(json, 'bad').task_id).not.toBe(old.task_id);
-    await waitFor(() => box.git('for-each-ref', '--contains', old.delivery.commit, 'refs/signalbox/abandoned'));
+    await waitFor(() => box.git('for-each-ref', '--contains', old.delivery.commit, 'refs/signalbox/archive'));
   });
 
   test('is run once for two who ask, survives its supervisor, and is resumed after a cancel', async () => {
