@@ -1,5 +1,5 @@
 import { load } from '../load.js';
-import { code, fenced, table } from './markdown.js';
+import { code, table } from './markdown.js';
 
 const INTRODUCTION = `# The machines
 
@@ -11,16 +11,22 @@ ${table(
   [
     ['`do / name`', 'The effect that runs while the machine is in that state'],
     ['`name` on an arrow', 'An event'],
-    ['`[name]` on an arrow', 'A guard. An arrow with no event is taken as soon as its guard holds'],
+    ['`[name]` on an arrow', 'A guard'],
+    ['A dashed arrow', 'It needs no event, and is taken as soon as its guard holds'],
+    ['A tinted box', 'The machine is at rest there'],
     ['A dashed box', 'Stands for states that are drawn elsewhere. `signalbox chart --full` draws every arrow'],
   ],
 )}`;
 
-export async function machinesPage() {
-  const { machines } = await load('machines/step.ts');
-  const { graphOf, statesOf, toMermaid } = await load('src/charts/index.ts');
-  const sections = Object.values(machines).flatMap((machine) => {
-    const graph = graphOf(machine);
+const { machines } = await load('machines/step.ts');
+const { graphOf, statesOf, toSvg } = await load('src/charts/index.ts');
+const graphs = Object.values(machines).map(graphOf);
+const pictureOf = ({ id }) => `images/${id}-machine.svg`;
+
+export const machinePictures = Object.fromEntries(graphs.map((graph) => [pictureOf(graph), () => toSvg(graph)]));
+
+export function machinesPage() {
+  const sections = graphs.flatMap((graph) => {
     const rows = statesOf(graph).map(({ id, description, effect, events }) => [
       code(id),
       description ?? '',
@@ -30,7 +36,7 @@ export async function machinesPage() {
     return [
       `## ${graph.id}`,
       graph.root.description,
-      fenced('mermaid', toMermaid(graph)),
+      `![The ${graph.id} machine](${pictureOf(graph)})`,
       table(['State', 'Meaning', 'Effect', 'Accepts'], rows),
     ];
   });

@@ -23,10 +23,8 @@ function draw(box: Box): string[] {
     case 'shared':
       return [declare(box.id, [box.label])];
     case 'list':
-      return nest(
-        box.state,
-        box.rows.map((row) => declare(row.id, [row.key])),
-      );
+      // States that no arrow joins are set across the direction, so this makes a column.
+      return nest(box.state, ['direction LR', ...box.rows.map((row) => declare(row.id, [row.key]))]);
     case 'group':
       return nest(box.state, [...box.boxes.flatMap(draw), ...start(box.state.initial)]);
   }

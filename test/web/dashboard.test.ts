@@ -40,6 +40,18 @@ test('the overview offers one landing for each kept task or plan, and shows the 
   await waitFor(async () => (await page.title()) === '(2) Overview · Signalbox');
 });
 
+test('cost is added up, and a call of unknown cost is not counted as free', async () => {
+  const paid = sandbox({ protocol: { coder: { agent: 'claude' }, test: 'true' } });
+  for (const cost of [0.25, 0.5, undefined]) {
+    const result = { type: 'result', subtype: 'success', is_error: false, result: 'Done', total_cost_usd: cost };
+    paid.script('claude', `echo done > work.txt; echo '${JSON.stringify(result)}'`);
+    await paid.run(['run', 'Work']);
+  }
+  const cost = card(await open((await startDashboard(paid)).url), 'Cost');
+  await sees(cost, '$0.75');
+  await sees(cost, '3 calls, 1 of unknown cost');
+});
+
 test('specs, output and diffs are shown as text, without secrets', async () => {
   const page = await open(`${url}#/tasks/${task}`);
   await sees(card(page, 'Spec'), MARKUP);

@@ -37,8 +37,8 @@ test('the dashboard follows a plan from an empty repository to its last landing,
   await tile('schema: coding').click();
   await lit('coding');
   await sees(card(page, 'Log'), 'Working on schema');
-  // Nothing but the open page is there to start the next supervisor.
   await box.killSupervisor();
+  await waitFor(() => box.supervisor, 'the open page to start the next supervisor');
   release(box, 'schema');
   await lit('done.merged');
 
