@@ -36,7 +36,7 @@ async function expectToWork(bin: string) {
 
 test('a global install from a git URL lands a task', async () => {
   const prefix = join(folder, 'global');
-  install(folder, '--global', '--install-links', '--prefix', prefix, `git+file://${source}`);
+  install(folder, '--global', '--prefix', prefix, `git+file://${source}`);
   await expectToWork(join(prefix, 'bin', 'signalbox'));
 });
 
