@@ -3,6 +3,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { listFolder, readText } from '../system/files.js';
 import { realPath } from '../system/real-path.js';
+import { despiteReadOnly } from '../system/unlock.js';
 import type { Git } from './git.js';
 
 /** git fails on a worktree that another git is half-way through adding, so these calls take turns. */
@@ -32,10 +33,11 @@ export function addWorktree(git: Git, path: string, commit: string): Promise<str
 }
 
 export function removeWorktree(path: string, gitDir: string | null): Promise<void> {
-  return inTurn(() => {
-    for (const folder of gitDir ? [path, gitDir] : [path])
-      rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
-  });
+  const folders = gitDir ? [path, gitDir] : [path];
+  const remove = (): void => {
+    for (const folder of folders) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  };
+  return inTurn(() => despiteReadOnly(folders, remove));
 }
 
 /** Where each checked-out branch is, by its short name. */

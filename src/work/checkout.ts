@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Git } from '../git/git.js';
 import { addWorktree, pointAt, removeWorktree } from '../git/worktrees.js';
 import { listFolder } from '../system/files.js';
+import { despiteReadOnly } from '../system/unlock.js';
 import { indexOf, isIndexTrusted, readIndex, trustIndex } from './index-file.js';
 import type { Worktree } from './pool.js';
 import type { Scope } from './scope.js';
@@ -25,7 +26,8 @@ export function gitsIn(scope: Scope, worktree: Worktree, submodules: Submodule[]
 }
 
 export async function removeUntracked(scope: Scope, worktree: Worktree, submodules: Submodule[]): Promise<void> {
-  for (const [, git] of gitsIn(scope, worktree, submodules)) await git.run(['clean', '-ffdxq']);
+  for (const [, git] of gitsIn(scope, worktree, submodules))
+    await despiteReadOnly([git.cwd], () => git.run(['clean', '-ffdxq']));
 }
 
 async function force(scope: Scope, worktree: Worktree, gitDir: string, commit: string): Promise<void> {

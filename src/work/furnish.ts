@@ -8,6 +8,7 @@ import { digest } from '../system/digest.js';
 import { FaultError } from '../system/errors.js';
 import { listFolder, readText, unlessMissing } from '../system/files.js';
 import { isInside, realPath } from '../system/real-path.js';
+import { despiteReadOnly } from '../system/unlock.js';
 import { checkOut, gitIn, gitsIn, removeUntracked } from './checkout.js';
 import { howItEnded, runCommand, shell, untrusted, type Place } from './commands.js';
 import { scratchOf, type Worktree } from './pool.js';
@@ -73,8 +74,10 @@ async function sweep(scope: Scope, worktree: Worktree, submodules: Submodule[]):
       present.filter((file) => products.has(file) && products.get(file) === stampOf(worktree, file)),
     );
     if (intact.size === products.size) {
-      for (const file of present) if (!intact.has(file)) removeWithEmptyParents(worktree.path, file);
-      return;
+      const litter = present.filter((file) => !intact.has(file));
+      return despiteReadOnly([worktree.path], () =>
+        litter.forEach((file) => removeWithEmptyParents(worktree.path, file)),
+      );
     }
   }
   worktree.prepared = null;

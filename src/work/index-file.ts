@@ -41,14 +41,14 @@ export async function updateIndex(git: Git, option: string, paths: string[]): Pr
   if (paths.length > 0) await git.run(['update-index', option, '-z', '--stdin'], { input: `${paths.join('\0')}\0` });
 }
 
-/** Makes git see every edit again, whatever was done to the index. Gives the gitlinks that it then holds. */
-export async function mendIndex(git: Git, worktree: Worktree): Promise<string[]> {
-  if (isIndexTrusted(worktree)) return [];
+/** Makes git see every edit again, whatever was done to the index. Gives its gitlinks; null if it is the commit's own. */
+export async function mendIndex(git: Git, worktree: Worktree): Promise<string[] | null> {
+  if (isIndexTrusted(worktree)) return null;
   const entries = await readIndex(git, worktree);
   if (!entries) {
     rmSync(indexOf(worktree), { recursive: true, force: true });
     await git.run(['read-tree', worktree.commit ?? '']);
-    return [];
+    return null;
   }
   // A file that a sparse checkout left out has not been deleted.
   const hidden = entries.flatMap(({ path, flag }) =>

@@ -2,6 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Git } from '../git/git.js';
 import { isRealFolder } from '../system/real-path.js';
+import { unlock } from '../system/unlock.js';
 import { gitIn } from './checkout.js';
 import { untouchedProducts } from './furnish.js';
 import { isIndexTrusted, mendIndex, trustIndex, updateIndex } from './index-file.js';
@@ -18,14 +19,17 @@ async function dissolve(scope: Scope, worktree: Worktree, paths: string[]): Prom
   }
 }
 
+const repositoriesAmong = ({ path: root }: Worktree, paths: string[]): string[] =>
+  paths.filter((path) => isRealFolder(root, path) && existsSync(join(root, path, '.git')));
+
 async function dissolveStaged(scope: Scope, worktree: Worktree, gitlinks: string[]): Promise<void> {
-  const filled = gitlinks.filter(
-    (path) => isRealFolder(worktree.path, path) && existsSync(join(worktree.path, path, '.git')),
-  );
+  const filled = repositoriesAmong(worktree, gitlinks);
   if (filled.length === 0) return;
   const known = (await gitlinksOf(scope.git, worktree.commit ?? '')).map(({ path }) => path);
   const added = filled.filter((path) => !known.includes(path));
   await dissolve(scope, worktree, added);
+  for (const path of filled.filter((each) => known.includes(each)))
+    scope.note(`The coder fetched the submodule ${path} itself. Edits inside it are not captured.`);
 }
 
 async function dissolveUntracked(scope: Scope, worktree: Worktree): Promise<void> {
@@ -69,13 +73,14 @@ export async function readWorktree(
   for (const name of ['index.lock', 'config.worktree']) rmSync(join(worktree.gitDir ?? '', name), { force: true });
   const gitlinks = await mendIndex(git, worktree);
   const products = existsSync(join(worktree.path, '.gitmodules')) ? untouchedProducts(scope, worktree) : [];
-  const editedSubmodules = await captureSubmodules(scope, worktree, git, products);
-  await dissolveStaged(scope, worktree, gitlinks);
+  const editedSubmodules = await captureSubmodules(scope, worktree, git, gitlinks, products);
+  await dissolveStaged(scope, worktree, gitlinks ?? []);
 
   const { code, stderr } = await git.with({ LC_ALL: 'C' }).attempt(['add', '--all']);
   const embedded = [...stderr.matchAll(/adding embedded git repository: (.*)/g)].map(([, path = '']) => path);
-  if (code !== 0 || embedded.length > 0) {
-    await dissolveStaged(scope, worktree, embedded);
+  if (code !== 0 || embedded.length > 0 || stderr.includes('Permission denied')) {
+    unlock(worktree.path);
+    await dissolve(scope, worktree, repositoriesAmong(worktree, embedded));
     await dissolveUntracked(scope, worktree);
     await git.run(['add', '--all']);
   }

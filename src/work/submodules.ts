@@ -7,7 +7,7 @@ import type { Git } from '../git/git.js';
 import { gitFolderOf } from '../git/worktrees.js';
 import { digest } from '../system/digest.js';
 import { FaultError } from '../system/errors.js';
-import { isRealFolder } from '../system/real-path.js';
+import { isInside, isRealFolder } from '../system/real-path.js';
 import { shellQuote } from '../system/text.js';
 import { updateIndex } from './index-file.js';
 import type { Worktree } from './pool.js';
@@ -104,10 +104,12 @@ export async function captureSubmodules(
   scope: Scope,
   worktree: Worktree,
   git: Git,
+  gitlinks: string[] | null,
   products: string[],
 ): Promise<string[]> {
-  const submodules = (await submodulesOf(scope, worktree, worktree.commit ?? '')).filter(({ path }) =>
-    isRealFolder(worktree.path, path),
+  // One that the coder took out of the index is a submodule no more.
+  const submodules = (await submodulesOf(scope, worktree, worktree.commit ?? '')).filter(
+    ({ path }) => isRealFolder(worktree.path, path) && (gitlinks?.some((link) => isInside(link, path)) ?? true),
   );
   // Else `git add` would run git inside them, with the coder's settings.
   for (const { path } of submodules) rmSync(join(worktree.path, path, '.git'), { recursive: true, force: true });

@@ -18,6 +18,11 @@ describe('a task lands in', () => {
     ['a clone ahead of its remote', 'git clone -q repo c; git -C c commit -qn --allow-empty -m ahead', 'c'],
     ['a shallow clone', 'git clone -q --depth 1 "file://$PWD/repo" c', 'c'],
     ['a sparse clone', 'git clone -q repo c; git -C c sparse-checkout set .signalbox', 'c'],
+    [
+      'a SHA-256 repository',
+      'git init -q --object-format=sha256 c; cp -R repo/* repo/.signalbox c; cd c; git add .; git commit -qnm one',
+      'c',
+    ],
     ['a linked worktree', 'git -C repo worktree add -q -b topic ../c', 'c'],
     ['a worktree of a bare repository', 'git clone -q --bare repo bare; git -C bare worktree add -q ../c main', 'c'],
     ['a checkout with its git folder elsewhere', 'git clone -q --separate-git-dir store repo c', 'c'],

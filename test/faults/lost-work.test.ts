@@ -128,6 +128,7 @@ describe('all of the work lands when the coder', () => {
       ['b'],
     ],
     ['deletes its .git', ONE_TRY, 'rm -rf .git || true; echo > a', ['a']],
+    ['damages its index', ONE_TRY, 'echo > a; echo junk > "$(git rev-parse --git-path index)"', ['a']],
     ['makes a repository inside', ONE_TRY, `${inner}; git init -q empty; echo > empty/b`, ['empty/b', 'inner/a']],
     ['commits a repository inside', ONE_TRY, `${inner}; ${add('b')}`, ['b', 'inner/a']],
   ])('%s', async (_, protocol, script, files) => {
@@ -147,6 +148,15 @@ describe('all of the work lands when the coder', () => {
     const [one, two] = [await box.run(['run', 'One']), await box.run(['run', 'Two'])];
     expect(box.read('README.md')).toBe(`# Sandbox\n${one.json.task_id}\n${two.json.task_id}\n`);
   });
+});
+
+test('folders that were made read-only or unreadable lose no work and spoil no worktree', () => {
+  const lock = (name: string, mode: number) => `mkdir ${name} && echo > ${name}/file && chmod ${mode} ${name}`;
+  const box = sandbox({ protocol: { ...ONE_TRY, test: lock('cache', 555) }, coder: lock('$SIGNALBOX_TASK_ID', 0) });
+  // Root would not notice, so it gives up its right to ignore permissions.
+  const asUser = process.getuid?.() === 0 ? 'setpriv --bounding-set=-dac_override,-dac_read_search' : '';
+  sh(box, ['run One', 'run Two', 'prune'].map((args) => `${asUser} signalbox ${args}`).join('; '));
+  expect([filesOn(box, 'main').length, box.git('worktree', 'list').split('\n').length]).toEqual([2, 1]);
 });
 
 test('a commit that the coder left behind and then contradicted is kept under a ref', async () => {
@@ -173,6 +183,13 @@ describe("other people's work survives when the coder", () => {
     const { code } = await meanwhile(box, () => box.commit({ later: '', shared: lines('theirs', 'last') }));
     expect([code, filesOn(box, 'main')]).toEqual([0, ['earlier', 'later', 'shared']]);
     expect(box.read('shared')).toBe(lines('theirs', 'ours'));
+  });
+
+  test('works while a commit is taken off the base, which stays off', async () => {
+    const box = sandbox({ protocol: ONE_TRY, coder: `${PAUSE}; echo > a; git add a; git commit -qm a` });
+    box.commit({ mistake: '' });
+    const { code } = await meanwhile(box, () => box.git('reset', '-q', '--hard', 'HEAD~'));
+    expect([code, filesOn(box, 'main')]).toEqual([0, ['a']]);
   });
 
   test('squashes over a change to the same line', async () => {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { afterEach, describe, expect, test } from '@jest/globals';
 import { sandboxes, type SandboxOptions } from '../support/sandbox.js';
-import { findings, MERGE, notesOf, ONE_TRY, sh } from './scenes.js';
+import { filesOn, findings, MERGE, notesOf, ONE_TRY, sh } from './scenes.js';
 
 const sandbox = sandboxes(afterEach);
 const READS = { ...ONE_TRY, test: 'test -f lib/code && test -f lib/deep/code' };
@@ -43,6 +43,12 @@ describe('submodules', () => {
     const box = withSubmodules({ protocol: { ...MERGE, test: 'true' }, coder: 'git -C lib checkout -q next' });
     expect((await box.run(['run', 'Work', '--check', 'grep: next in lib/code'])).code).toBe(0);
     expect(box.git('rev-parse', 'main:lib')).toBe(box.git('-C', 'lib', 'rev-parse', 'next'));
+  });
+
+  test('can be turned into plain files', async () => {
+    const box = withSubmodules({ protocol: { ...READS, delivery: 'branch' }, coder: 'git rm -q --cached lib' });
+    const { json } = await box.run(['run', 'Work']);
+    expect(filesOn(box, json.delivery.branch)).toEqual(expect.arrayContaining(['lib/code', 'lib/deep/code']));
   });
 
   test.each([
