@@ -4,7 +4,7 @@ import type { Config } from '@oclif/core/interfaces';
 import { nearest } from '../../config/nearest.js';
 import type { Refusal } from '../../system/errors.js';
 import { indent, table } from '../print/words.js';
-import { COMMANDS } from '../registry.js';
+import { ALIASES, COMMANDS, GROUPS } from '../registry.js';
 import { usageError } from './command.js';
 import { describeCommands, type Parameter } from './manual.js';
 
@@ -12,6 +12,11 @@ const CONFIG = { bin: 'signalbox', topicSeparator: ' ', platform: process.platfo
 const NAMES = Object.keys(COMMANDS);
 
 const under = (topic = ''): string[] => NAMES.filter((name) => name.startsWith(`${topic} `));
+const firstWord = (name: string): string => name.split(' ')[0] ?? name;
+const secondWords = (topic: string): string[] =>
+  [...Object.keys(ALIASES), ...NAMES].flatMap(
+    (name) => (firstWord(name) === topic && name.match(/ (\w.*)/)?.[1]) || [],
+  );
 const byName = (parts: Parameter[] = []): object => Object.fromEntries(parts.map((part) => [part.name, part]));
 
 async function listOf(names: string[]): Promise<string> {
@@ -26,13 +31,29 @@ export async function commandHelp(name: string): Promise<string> {
   return [entry?.summary, body, ...(under(name).length > 0 ? [await listOf(under(name))] : [])].join('\n\n');
 }
 
+/** One line for each first word, so that the whole fits a screen. */
+async function groupedList(): Promise<string[]> {
+  const entries = await describeCommands(NAMES.filter((name) => under(firstWord(name)).length < 2));
+  const about = (word: string): string[] => {
+    const only = entries.find(({ name }) => firstWord(name) === word);
+    return only ? [only.name, only.summary] : [`${word} …`, secondWords(word).join(', ')];
+  };
+  const width = Math.max(...entries.map(({ name }) => name.length));
+  return Object.entries(GROUPS).map(([heading, group]) => {
+    const rows = [...new Set(Object.keys(group).map(firstWord))].map(about);
+    return `${heading.toUpperCase()}\n${indent(table(rows.map(([name = '', text = '']) => [name.padEnd(width), text])))}`;
+  });
+}
+
 export async function overview(words: string[]): Promise<string> {
   const topic = words.find((word) => !word.startsWith('-'));
   if (topic !== undefined && under(topic).length === 0) throw unknownCommand([topic]);
+  if (topic) return `USAGE\n  $ signalbox ${topic} COMMAND [--json] [--help]\n\n${await listOf(under(topic))}`;
   return [
     'Runs coding agents on tasks in git worktrees, checks their work, and lands only what passed.',
-    `USAGE\n  $ signalbox ${topic ? `${topic} ` : ''}COMMAND [--json] [--help]`,
-    await listOf(topic ? under(topic) : NAMES),
+    'FIRST STEPS\n  $ signalbox init\n  $ signalbox run "Fix the failing date test" --delivery merge',
+    ...(await groupedList()),
+    'Every command takes --json, and --help for its flags and examples.',
   ].join('\n\n');
 }
 
@@ -41,7 +62,7 @@ export function unknownCommand([first = '', second]: string[]): Refusal {
     const message = second ? `There is no command "${first} ${second}".` : `"${first}" needs a second word.`;
     return usageError(message, `Use one of: ${under(first).join(', ')}.`);
   }
-  const guess = nearest(first, [...new Set(NAMES.map((name) => name.split(' ')[0] ?? name))]);
+  const guess = nearest(first, [...new Set(NAMES.map(firstWord))]);
   return usageError(
     `There is no command ${JSON.stringify(first)}.`,
     `${guess ? `Did you mean "${guess}"? ` : ''}See \`signalbox --help\`.`,
