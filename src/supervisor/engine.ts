@@ -33,10 +33,8 @@ const MOST_PUBLISH_MS = 600;
 const MOST_HISTORY = 1000;
 const MOST_TRAIN_HISTORY = 100;
 
+/** It stays loaded until its clean-up has ended: loading its record again meanwhile would make two of it. */
 const isActive = ({ traits, settled }: Actor): boolean => !traits.resting || !settled;
-
-/** While the runner still holds an actor, loading its record again would make two of it. */
-const mayRetire = ({ traits, settled }: Actor): boolean => traits.resting && settled;
 
 /** Someone is likely to be waiting for it. */
 const isAwaited = (actor: Actor): boolean =>
@@ -72,7 +70,7 @@ export class Engine {
     const document = readDocument(this.store.stateDir, kind, id);
     if (!document) return null;
     const actor = { kind, id, document, traits: traits(kind, document.snapshot), settled };
-    if (isActive(actor) || !settled) this.actors.set(`${kind}.${id}`, actor);
+    if (isActive(actor)) this.actors.set(`${kind}.${id}`, actor);
     return actor;
   }
 
@@ -119,7 +117,7 @@ export class Engine {
   /** Says that the effect of an actor's present state needs no second run. */
   settle(actor: Actor): void {
     actor.settled = true;
-    if (!mayRetire(actor) || this.unsaved.has(actor)) return;
+    if (isActive(actor) || this.unsaved.has(actor)) return;
     if (!this.unpublished.has(actor)) this.retire(actor);
   }
 
@@ -196,7 +194,7 @@ export class Engine {
     const started = performance.now();
     if (!this.write(() => this.store.publish())) return;
     this.publishMs = Math.min(MOST_PUBLISH_MS, Math.max(PUBLISH_MS, (performance.now() - started) / PUBLISH_SHARE));
-    for (const actor of this.unpublished) if (mayRetire(actor) && !this.unsaved.has(actor)) this.retire(actor);
+    for (const actor of this.unpublished) if (!isActive(actor) && !this.unsaved.has(actor)) this.retire(actor);
     this.unpublished.clear();
   }
 

@@ -13,6 +13,8 @@ export interface Process {
   line: string;
 }
 
+const supervisorOf = (box: Sandbox): string => join(dirname(box.cli), 'supervisor.js');
+
 function read(pid: string, name: string): string {
   try {
     return readFileSync(`/proc/${pid}/${name}`, 'utf8');
@@ -28,7 +30,7 @@ export function processesOf(box: Sandbox): Process[] {
     const argv = read(pid, 'cmdline').split('\0');
     const leadsGroup = read(pid, 'stat').split(') ').at(-1)?.split(' ')[2] === pid;
     const isWrapper = argv[3] === 'signalbox-child' && leadsGroup;
-    const isSupervisor = argv[1]?.endsWith('/supervisor.js') && !argv.includes('--wake');
+    const isSupervisor = argv[0] === process.execPath && argv.includes(supervisorOf(box)) && !argv.includes('--wake');
     const roles = {
       supervisor: isSupervisor,
       command: argv[1] === box.cli,
@@ -55,11 +57,10 @@ export function killAll(box: Sandbox): void {
 
 /** Does what any command does first, only more often than a follower would, so that little time goes in waiting. */
 export async function keepWaking(box: Sandbox, until: AbortSignal): Promise<void> {
-  const program = join(dirname(box.cli), 'supervisor.js');
   while (!until.aborted) {
     await sleep(30);
     if (!needsSupervisor(box.stateDir) || processesOf(box).some(({ role }) => role === 'supervisor')) continue;
-    const waker = spawn(process.execPath, [program, dirname(box.stateDir), '--wake'], {
+    const waker = spawn(process.execPath, [supervisorOf(box), dirname(box.stateDir), '--wake'], {
       env: box.env,
       stdio: 'ignore',
     });

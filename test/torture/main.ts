@@ -32,6 +32,7 @@ const sabotage = new Sabotage(join(evidence, 'sabotage'));
 const build = sabotagedBuild();
 const tally: Record<Blow, number> = { supervisor: 0, command: 0, wrapper: 0, reboot: 0, 'full disk': 0 };
 const kills = () => sabotage.kills.length + tally.supervisor + tally.command + tally.wrapper + tally.reboot;
+const undealt = () => Object.keys(tally).filter((blow) => tally[blow as Blow] === 0);
 let repairs = 0;
 
 async function playRound(round: number): Promise<string[]> {
@@ -80,8 +81,10 @@ async function playRound(round: number): Promise<string[]> {
 
 let violations: string[] = [];
 let round = first;
-for (; violations.length === 0 && (kills() < wanted || round - first < WEATHERS.length); round++) {
+for (; violations.length === 0 && (kills() < wanted || undealt().length > 0); round++) {
   violations = await playRound(round);
+  if (round - first === 4 * WEATHERS.length)
+    violations.push(...undealt().map((blow) => `No ${blow} was ever dealt a blow.`));
   console.log(`round ${round}: ${kills()} kills so far, ${violations.length} violations`);
 }
 build.remove();
