@@ -36,6 +36,8 @@ const MOST_TRAIN_HISTORY = 100;
 /** It stays loaded until its clean-up has ended: loading its record again meanwhile would make two of it. */
 const isActive = ({ traits, settled }: Actor): boolean => !traits.resting || !settled;
 
+const timed = <K extends Kind>(event: object): Events[K] => Object.assign({}, event as Events[K], { at: Date.now() });
+
 /** Someone is likely to be waiting for it. */
 const isAwaited = (actor: Actor): boolean =>
   actor.kind === 'job' && actor.traits.resting && (actor as Actor<'job'>).document.snapshot.context.parentId === null;
@@ -90,13 +92,13 @@ export class Engine {
   }
 
   accepts<K extends Kind>(actor: Actor<K>, event: Untimed<Events[K]>): boolean {
-    return accepts(actor.kind, actor.document.snapshot, { ...event, at: Date.now() } as unknown as Events[K]);
+    return accepts(actor.kind, actor.document.snapshot, timed<K>(event));
   }
 
   /** Returns false, and changes nothing, when the machine's state does not accept the event. */
   send<K extends Kind>(kind: K, id: string, untimed: Untimed<Events[K]>): boolean {
     const actor = this.find(kind, id);
-    const event = { ...untimed, at: Date.now() } as unknown as Events[K];
+    const event = timed<K>(untimed);
     const result = actor && step(kind, actor.document.snapshot, event);
     if (!actor || !result) return false;
 
