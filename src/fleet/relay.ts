@@ -5,18 +5,22 @@ import { plain } from '../system/text.js';
 import type { Scope } from '../work/scope.js';
 import type { Progress } from './messages.js';
 
-/** Gives a function that adds a worker's lines to the job's log, each once, even across a restart. */
-export function relayTo(scope: Scope, key: string, isCoder: boolean): (progress: Progress) => void {
+/**
+ * Gives a function that adds a worker's lines to the job's log, each once, even across a restart.
+ * `keptAt` says where a coder's work is kept; it is null for a check.
+ */
+export function relayTo(scope: Scope, key: string, keptAt: string | null): (progress: Progress) => void {
   const file = join(scope.dir, `shown-${key}`);
   let [shownRun = '', shownCount = '0'] = readText(file)?.split(' ') ?? [];
   return ({ worker, run, count, lines }) => {
     const isNew = run !== shownRun;
     const fresh = count - (isNew ? 0 : Number(shownCount));
     if (!isNew && fresh <= 0) return;
+    if (isNew && shownRun && keptAt) scope.note(`A coder's worker was lost. ${keptAt}`);
     const missed = fresh - lines.length;
     const news = [
       ...(isNew && shownRun ? [`its worker was lost, and the step starts again on ${worker}`] : []),
-      ...(isNew && !shownRun && isCoder ? [`coding on ${worker}`] : []),
+      ...(isNew && !shownRun && keptAt ? [`coding on ${worker}`] : []),
       ...(missed > 0 ? [`[${missed} lines left out]`] : []),
       ...lines.slice(Math.max(0, -missed)),
     ];

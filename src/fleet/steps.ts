@@ -20,6 +20,9 @@ type Outcome = NonNullable<Entry['report']>;
 
 export const givenTo = ({ start, work }: Assignment): string => digest([start, work?.commit]);
 
+export const keptAt = ({ remote }: Link, { taskId }: Assignment): string =>
+  `Whatever that worker hands in is kept on ${remote.name} under ${workRefs(taskId)}/.`;
+
 async function newEntry(scope: Scope, { fleet, remote }: Link, name: string, order: Order): Promise<Entry> {
   const { machine, step } = effectKey(scope);
   // Other repositories on the server have machines and steps of the same names.
@@ -85,7 +88,8 @@ export async function runStep(
     saveEntry(path, Object.assign(entry, { sent: true }));
   }
 
-  const relay = relayTo(scope, key, order.kind === 'code');
+  const assignment = order.kind === 'code' ? order.assignment : null;
+  const relay = relayTo(scope, key, assignment && keptAt(link, assignment));
   const commit = await follow(link, entry, {
     signal: scope.signal,
     onWait: (line) => scope.log([line]),
@@ -94,7 +98,6 @@ export async function runStep(
     if (scope.signal.aborted) await cancel(link, entry);
     throw error;
   });
-  const assignment = order.kind === 'code' ? order.assignment : null;
   const report = await absorb(scope, { path, entry }, await link.remote.readReport(key, commit), assignment, relay);
   if (!report.fault) return report;
   const { reason, hint, internal } = report.fault;

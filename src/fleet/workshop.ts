@@ -11,8 +11,7 @@ import type { Assignment, Captured, Workshop } from '../work/workshop.js';
 import { recall } from './follow.js';
 import { lastCoder, type Entry } from './ledger.js';
 import { linkTo, type Link } from './link.js';
-import { workRefs } from './remote.js';
-import { absorb, givenTo, runStep } from './steps.js';
+import { absorb, givenTo, keptAt, runStep } from './steps.js';
 
 /** A report lacks its result only when someone else cancelled the workflow. */
 function required<T>(part: T | undefined): T {
@@ -34,8 +33,8 @@ async function salvage(
   assignment: Assignment,
 ): Promise<Entry['report']> {
   if (!step.entry.sent) return undefined;
-  const later = `Whatever its worker hands in is kept on ${link.remote.name} under ${workRefs(assignment.taskId)}/.`;
-  if (!(await recall(link, step.entry))) scope.note(`The coder could not be reached. ${later}`);
+  const later = keptAt(link, assignment);
+  if (!(await recall(link, step.entry))) scope.note(`A coder's worker could not be reached. ${later}`);
   const message = await link.remote.lastReport(step.entry.ticket.key).catch((error: unknown) => {
     scope.note(`${messageOf(error)}\n${later}`);
     return null;

@@ -91,6 +91,8 @@ test("a stale worker's result is dropped and a leaving worker's step moves on; t
   expect([code, JSON.parse(stdout).attempts, fleet.read('by.txt')]).toEqual([0, 1, 'third\n']);
   await until(() => fleet.remoteRefs('refs/signalbox/steps').length === 0);
   expect(kept().sort()).toEqual(['one', 'two']);
+  const { task_id } = JSON.parse(stdout);
+  expect((await fleet.text(['task', 'show', task_id])).stdout).toContain(`under refs/signalbox/work/${task_id}/`);
 });
 
 function certificateIn(folder: string) {
