@@ -29,7 +29,7 @@ export interface EngineHooks {
 const PUBLISH_MS = 30;
 /** Under load the writes are spaced out, to take about this share of the time. The journal already holds every step. */
 const PUBLISH_SHARE = 0.06;
-const MOST_PUBLISH_MS = 600;
+const MOST_PUBLISH_MS = 400;
 const MOST_HISTORY = 1000;
 const MOST_TRAIN_HISTORY = 100;
 
