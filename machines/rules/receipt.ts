@@ -7,7 +7,7 @@ const OTHERS_MOVE =
   'The worker is blocked. Once it has what it needs, a person runs `signalbox authorize`: it resumes from its checkpoint.';
 
 /** What the worker said of the attempt that is being resolved. */
-export const freshCheckpoint = (task: TaskContext): Checkpoint | null =>
+const freshCheckpoint = (task: TaskContext): Checkpoint | null =>
   task.checkpointIsFresh ? task.checkpoint : null;
 
 export const namesBlocker = (task: TaskContext): boolean => (freshCheckpoint(task)?.blockers.length ?? 0) > 0;

@@ -5,7 +5,7 @@ import { allBoxes, type Box, type View } from './view.js';
 /** The text is monospaced, so that its size is known without a font. */
 export const TEXT = { title: 8.4, small: 6.7, line: 14, row: 21, head: 30 };
 
-export const startDot = (initial: string): string => `^${initial}`;
+const startDot = (initial: string): string => `^${initial}`;
 
 function sizeOf(box: Exclude<Box, { kind: 'group' }>): [number, number] {
   if (box.kind === 'shared') return [box.label.length * TEXT.small + 18, 22];

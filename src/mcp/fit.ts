@@ -30,7 +30,7 @@ export interface Fitting<Reply> {
   pages?: { key: string; cursor: (kept: number) => string };
 }
 
-export const bytesOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
+const bytesOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
 
 /** As much of a long text as one reply can carry twice, as data and in words. Escapes make some texts far longer. */
 export function portion<Part extends { text: string }>(read: (size: number) => Part, size = PORTION_BYTES * 0.8): Part {

@@ -60,7 +60,7 @@ function queueView(context: Context, queue: Snapshot<'queue'>): QueueView {
   };
 }
 
-export function getQueue(context: Context, name = DEFAULT_QUEUE): QueueView {
+function getQueue(context: Context, name = DEFAULT_QUEUE): QueueView {
   return queueView(context, storedQueue(context, name));
 }
 

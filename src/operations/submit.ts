@@ -48,7 +48,7 @@ export function optionsOf({ mode, delivery, model }: SetupOptions): SetupOptions
   return { ...(mode !== undefined && { mode }), ...(delivery && { delivery }), ...(model && { model }) };
 }
 
-export function criteriaOfChecks(checks: string[]): Criterion[] {
+function criteriaOfChecks(checks: string[]): Criterion[] {
   return checks.map((check, index) => {
     const text = check.trim().replace(/^\[(.*)\]$/s, '$1');
     return { id: `c${index + 1}`, text, hints: [parseHint(text)] };
@@ -101,7 +101,7 @@ export async function runTask(context: Context, asked: TaskRequest): Promise<Job
 }
 
 /** Reads a plan and fixes it, or refuses it with all its errors. `base` is that of an earlier run. */
-export async function freezePlan(
+async function freezePlan(
   context: Context,
   fileOrName: string,
   options: SetupOptions,

@@ -10,7 +10,7 @@ import { error, MAX_PLAN_MEGABYTES, problemLine, type ParsedPlan, type Plan } fr
 
 export { assertName };
 
-export const PLANS_FOLDER = '.signalbox/plans';
+const PLANS_FOLDER = '.signalbox/plans';
 
 export interface PlanFile {
   name: string;

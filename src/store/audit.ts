@@ -4,7 +4,7 @@ import { sizeOf } from '../system/files.js';
 import { readRange } from '../system/log-file.js';
 import { auditPath } from './paths.js';
 
-export const auditEntrySchema = z.looseObject({
+const auditEntrySchema = z.looseObject({
   seq: z.int(),
   at: z.string(),
   event: z.string(),

@@ -53,7 +53,7 @@ async function listed(scope: Scope, git: Git, commit: string, parent: string): P
 const hasSubmodules = ({ path }: Worktree): boolean => existsSync(join(path, '.gitmodules'));
 
 /** Those of the commit's submodules that the user has, parents first. */
-export const submodulesOf = (scope: Scope, worktree: Worktree, commit: string): Promise<Submodule[]> =>
+const submodulesOf = (scope: Scope, worktree: Worktree, commit: string): Promise<Submodule[]> =>
   hasSubmodules(worktree) ? listed(scope, scope.git, commit, '') : Promise.resolve([]);
 
 const folderOf = ({ gitDir }: Worktree, { path }: Submodule): string =>

@@ -20,7 +20,7 @@ export interface Feed<View> {
 let clockSkew = 0;
 
 /** The time on the server, which a phone may not share. */
-export const serverNow = (): number => Date.now() + clockSkew;
+const serverNow = (): number => Date.now() + clockSkew;
 
 const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
