@@ -7,6 +7,7 @@ import { Git } from '../git/git.js';
 import type { Repository } from '../git/repository.js';
 import { freezeEnvironment, NON_INTERACTIVE } from '../system/environment.js';
 import { FaultError } from '../system/errors.js';
+import { listFolder } from '../system/files.js';
 import type { Env } from '../system/home.js';
 import { createRedactor } from '../system/redact.js';
 import { clip } from '../system/text.js';
@@ -44,6 +45,7 @@ export const COURIER: Env = {
  */
 export class Remote {
   private readonly git: Git;
+  private readonly lfsStore: string;
   private readonly redact: (text: string) => string;
 
   /** `env` is the whole environment, since a credential helper may need any of it. */
@@ -56,6 +58,7 @@ export class Remote {
     const hidden = Object.fromEntries(secrets.map((secret) => [secret, env[secret] ?? '']));
     // A remote's path may be relative to the checkout.
     this.git = new Git(root, { ...values, ...hidden, ...NON_INTERACTIVE, ...COURIER, GIT_DIR: commonDir });
+    this.lfsStore = join(commonDir, 'lfs', 'objects');
     this.redact = createRedactor(Object.values(hidden));
   }
 
@@ -69,11 +72,12 @@ export class Remote {
   }
 
   async sendOrder(key: string, order: string): Promise<void> {
-    await this.reach(PUSH, [`${order}:${orderRef(key)}`]);
+    await this.push(orderRef(key), order);
   }
 
   async readOrder(key: string, order: string): Promise<unknown> {
     await this.reach(FETCH, [orderRef(key)]);
+    await this.largeFiles('fetch', `${order}^`);
     // A fetch asks only for what no local ref reaches.
     await this.git.attempt(['update-ref', 'refs/signalbox/last-order', order]);
     return this.unpack(order);
@@ -103,7 +107,13 @@ export class Remote {
   }
 
   async push(ref: string, commit: string): Promise<void> {
+    await this.largeFiles('push', commit);
     await this.reach(PUSH, [`${commit}:${ref}`]);
+  }
+
+  /** LFS moves its files from a hook, and the engine's git runs none. */
+  async largeFiles(direction: 'push' | 'fetch', commit: string): Promise<void> {
+    if (listFolder(this.lfsStore).length > 0) await this.reach(['lfs', direction], [commit]);
   }
 
   async list(): Promise<string[]> {

@@ -47,6 +47,7 @@ async function newEntry(scope: Scope, { fleet, remote }: Link, name: string, ord
 /** Takes in a report: its lines, usage and logs, and a local ref for its work. */
 export async function absorb(
   scope: Scope,
+  { remote }: Link,
   { path, entry }: { path: string; entry: Entry },
   message: unknown,
   assignment: Assignment | null,
@@ -64,6 +65,7 @@ export async function absorb(
   const commit = report.captured?.work?.commit;
   if (assignment && commit) {
     await scope.git.run(['update-ref', `${keptRefs(assignment.taskId)}/${commit}`, commit]);
+    await remote.largeFiles('fetch', commit);
     entry.taken = `${workRefs(assignment.taskId)}/${commit}`;
   }
   saveEntry(path, { ...entry, report });
@@ -98,7 +100,14 @@ export async function runStep(
     if (scope.signal.aborted) await cancel(link, entry);
     throw error;
   });
-  const report = await absorb(scope, { path, entry }, await link.remote.readReport(key, commit), assignment, relay);
+  const report = await absorb(
+    scope,
+    link,
+    { path, entry },
+    await link.remote.readReport(key, commit),
+    assignment,
+    relay,
+  );
   if (!report.fault) return report;
   const { reason, hint, internal } = report.fault;
   throw new FaultError(reason, scope.redactor()(hint), internal ? 'internal_error' : 'environment_error');

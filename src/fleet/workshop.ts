@@ -39,7 +39,7 @@ async function salvage(
     scope.note(`${messageOf(error)}\n${later}`);
     return null;
   });
-  return message ? absorb(scope, step, message, assignment) : undefined;
+  return message ? absorb(scope, link, step, message, assignment) : undefined;
 }
 
 /** The commit is made again here, where the user's identity and signing key are. */

@@ -2,14 +2,13 @@ import { randomUUID } from 'node:crypto';
 import { modelFor } from '../agents/index.js';
 import { loadProtocol } from '../config/load.js';
 import type { Protocol } from '../config/protocol.js';
-import { loadUserConfig } from '../config/user.js';
 import type { Repository } from '../git/repository.js';
 import { inspectRepository } from '../git/submission.js';
 import type { Setup, SetupOptions } from '../store/frozen.js';
 import { digest } from '../system/digest.js';
 import { Refusal } from '../system/errors.js';
 import { signalboxHome, type Env } from '../system/home.js';
-import { executableOf, jobEnvironment } from '../work/surroundings.js';
+import { executableOf, jobEnvironment, signingKeyOf } from '../work/surroundings.js';
 import type { Caller } from './requests.js';
 
 async function refuseUnmeasurableBudget({ limits, coder, judge }: Protocol, options: SetupOptions): Promise<void> {
@@ -23,16 +22,6 @@ async function refuseUnmeasurableBudget({ limits, coder, judge }: Protocol, opti
       const message = `limits.budget_usd cannot be held: the cost of ${settings.agent}${model ? ` with ${model}` : ''} is unknown.`;
       throw new Refusal('budget_unmeasurable', message, 'Name a model with a known price, or remove the budget.');
     }
-  }
-}
-
-/** A broken config names no key that could sign, and is for `doctor` and `authorize` to report. */
-function signingKeyOf(home: string): string | null {
-  try {
-    return loadUserConfig(home).signing_key;
-  } catch (error) {
-    if (error instanceof Refusal) return null;
-    throw error;
   }
 }
 

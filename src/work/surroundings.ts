@@ -2,8 +2,10 @@ import { dirname } from 'node:path';
 import { findExecutable } from '../agents/describe.js';
 import { agentFor, MISDIRECTING_VARIABLES } from '../agents/index.js';
 import type { AgentSettings, Protocol } from '../config/protocol.js';
+import { loadUserConfig } from '../config/user.js';
 import type { Repository } from '../git/repository.js';
 import { freezeEnvironment, type FrozenEnv } from '../system/environment.js';
+import { Refusal } from '../system/errors.js';
 import type { Env } from '../system/home.js';
 
 export function jobEnvironment({ root, commonDir }: Repository, protocol: Protocol, env: Env): FrozenEnv {
@@ -22,4 +24,14 @@ export function jobEnvironment({ root, commonDir }: Repository, protocol: Protoc
 export function executableOf(settings: AgentSettings | null, env: Env): string | null {
   const program = settings && settings.agent !== 'external' ? agentFor(settings.agent).program : null;
   return program ? findExecutable(program, env) : null;
+}
+
+/** A broken config names no key that could sign, and is for `doctor` and `authorize` to report. */
+export function signingKeyOf(home: string): string | null {
+  try {
+    return loadUserConfig(home).signing_key;
+  } catch (error) {
+    if (error instanceof Refusal) return null;
+    throw error;
+  }
 }

@@ -134,6 +134,16 @@ test('the pre-commit hook runs on the worker, and is never skipped for want of i
   expect(JSON.stringify(halt)).toContain('refused on one');
 });
 
+test('files in LFS travel both ways', async () => {
+  for (const clone of [fleet.repo, worker.clone]) fleet.git('-C', clone, 'lfs', 'install', '--local', '--skip-repo');
+  given('cat in.bin in.bin > out.bin');
+  fleet.commit({ '.gitattributes': '*.bin filter=lfs -text\n', 'in.bin': 'large\n' });
+  const { json } = await fleet.run(['run', 'Double it', '--delivery', 'branch']);
+  const pointer = fleet.git('show', `signalbox/${json.task_id}:out.bin`);
+  const [, id = ''] = /oid sha256:(\w+)/.exec(pointer) ?? [];
+  expect(fleet.read(`.git/lfs/objects/${id.slice(0, 2)}/${id.slice(2, 4)}/${id}`)).toBe('large\nlarge\n');
+});
+
 test('a clone has one worker, which doctor lists', async () => {
   const second = await fleet.run(['worker'], { cwd: worker.clone, env: worker.env });
   expect(JSON.stringify(second.json)).toContain('worker_running');

@@ -5,7 +5,7 @@ import type { Sdk } from '../sdk.js';
 import type { Activities } from '../ticket.js';
 import { Feed } from './feed.js';
 import { perform } from './perform.js';
-import type { Site } from './site.js';
+import { onWorker, type Site } from './site.js';
 
 export const HEARTBEAT_MS = 500;
 
@@ -32,7 +32,7 @@ export function activitiesOf(sdk: Sdk, site: Site, leaving: AbortSignal): Activi
       } catch (error) {
         const { reason, hint } = faultOf(error);
         site.say(hint);
-        if (isOurs()) throw ApplicationFailure.nonRetryable(`On the worker ${site.name}: ${hint}`, reason);
+        if (isOurs()) throw ApplicationFailure.nonRetryable(onWorker(site, hint), reason);
       } finally {
         clearInterval(beating);
       }

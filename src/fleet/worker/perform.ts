@@ -9,7 +9,7 @@ import { handIn, runCoder, takeLogs } from './code.js';
 import type { Feed } from './feed.js';
 import { clearStep, hold, letGo, rescue, stepsFolder } from './leftovers.js';
 import { workerScope } from './scope.js';
-import type { Site } from './site.js';
+import { onWorker, type Site } from './site.js';
 
 export interface Step {
   ticket: Ticket;
@@ -25,7 +25,7 @@ const coders = new Map<string, { stop: AbortController; ended: Promise<unknown> 
 function failure(site: Site, error: unknown): Partial<Report> {
   const { type, reason, hint, stack } = faultOf(error);
   if (stack) site.say(stack);
-  return { fault: { reason, hint: `On the worker ${site.name}: ${hint}`, internal: type === 'internal_error' } };
+  return { fault: { reason, hint: onWorker(site, hint), internal: type === 'internal_error' } };
 }
 
 async function code(site: Site, scope: Scope, order: Order & { kind: 'code' }, feed: Feed): Promise<Partial<Report>> {
@@ -35,7 +35,7 @@ async function code(site: Site, scope: Scope, order: Order & { kind: 'code' }, f
   hold(site, assignment);
   let result = await runCoder(scope, assignment, prompt, feed).catch(stopped);
   const ending = result.coded?.ending;
-  if (ending?.kind === 'fault') ending.fault.hint = `On the worker ${site.name}: ${ending.fault.hint}`;
+  if (ending?.kind === 'fault') ending.fault.hint = onWorker(site, ending.fault.hint);
   try {
     const captured = await handIn(site, scope, assignment, ending?.kind === 'finished').catch((error: unknown) => {
       // Stopped in the pre-commit hook.

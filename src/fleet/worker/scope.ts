@@ -6,10 +6,10 @@ import { NON_INTERACTIVE } from '../../system/environment.js';
 import { signalboxHome } from '../../system/home.js';
 import { redactorOf } from '../../work/own-secrets.js';
 import type { Scope } from '../../work/scope.js';
-import { executableOf, jobEnvironment } from '../../work/surroundings.js';
+import { executableOf, jobEnvironment, signingKeyOf } from '../../work/surroundings.js';
 import { COURIER } from '../remote.js';
 import type { Feed } from './feed.js';
-import type { Site } from './site.js';
+import { onWorker, type Site } from './site.js';
 
 /** The supervisor's rules, with this machine's paths, programs, environment and logins. */
 export function workerScope(
@@ -21,11 +21,14 @@ export function workerScope(
   const { repository, pool, checks } = site;
   const protocol = { ...given.protocol, limits: { ...given.protocol.limits, checks: site.checkLimit } };
   const { values, secrets } = jobEnvironment(repository, protocol, site.env);
+  const home = signalboxHome(site.env);
   const setup: Setup = {
-    ...given,
     protocol,
+    options: given.options,
+    base: given.base,
     root: repository.root,
-    home: signalboxHome(site.env),
+    home,
+    signingKey: signingKeyOf(home),
     executables: { coder: executableOf(protocol.coder, site.env), judge: null },
     hooksFolder: dirname(site.hookPath),
     preCommitHook: given.preCommitHook && executable(site.hookPath),
@@ -42,7 +45,7 @@ export function workerScope(
     },
     redactor: () => redactorOf(setup, secrets, site.env),
     log: (lines) => feed.log(lines),
-    note: (text) => void feed.notes.add(text),
+    note: (text) => void feed.notes.add(onWorker(site, text)),
     spend: (usage) => void feed.usage.push(usage),
   };
 }

@@ -18,3 +18,6 @@ export interface Site {
   checkLimit: number;
   say: (line: string) => void;
 }
+
+/** Paths and refs in a message mean nothing without their machine. */
+export const onWorker = ({ name }: Site, text: string): string => `On the worker ${name}: ${text}`;
