@@ -35,6 +35,6 @@ export function blockerHint(task: TaskContext): string {
     case 'code':
       return `The code looks wrong: ${diagnosis.explanation} Retry with guidance, or fix it by hand.`;
     default:
-      return 'The work was judged and rejected. Read what failed, then retry with guidance or a corrected spec.';
+      return 'Read what failed, then retry with guidance or a corrected spec.';
   }
 }

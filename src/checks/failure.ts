@@ -25,7 +25,7 @@ const INCIDENTALS: [RegExp, string][] = [
 ];
 /** Lines that come and go with caches and scheduling. */
 const NOISE =
-  /^(?:Compiling|Downloading|Downloaded|Blocking|Finished|go: downloading|ok\s.*\(cached\)|ok\s+\S+\s+[\d.]+s$)/;
+  /^(?:Compiling|Downloading|Downloaded|Blocking|Finished|warning: .* generated \d+ warning|go: downloading|ok\s.*\(cached\)|ok\s+\S+\s+[\d.]+s$)/;
 
 /** Equal for two runs that failed in the same way. */
 export function failureSignature(output: string): string {
@@ -47,12 +47,18 @@ const FAILING =
   /\bFAIL(?:ED|URES?)?\b|^\s*(?:not ok|[●✕✖×✗]|\d+\) |E {2})|Error\b|\berror\b[:[ ]|Traceback|\bpanic(?:ked|:)|Exception\b/;
 const PASSING = /^\s*(?:[✓✔√]|ok\b|PASS\b|# Subtest|=== RUN|--- PASS)|(?:\.\.\. ok| PASSED\b.*)$/;
 const LIBRARY_FRAME = /^\s*(?:at )?.*(?:node_modules\/|\(?node:\w+).*:\d+:\d+\)?$/;
-const [LINES_BEFORE, LINES_AFTER, LONGEST_LINE] = [2, 20, 400];
+const [LEAD_LINES, LINES_BEFORE, LINES_AFTER, LONGEST_LINE] = [8, 2, 20, 400];
 
 /** What helps to mend a failure: the parts that failed, earliest first, and the end. */
 export function failureExcerpt(output: string, maxChars = 6000): string {
   const text = plain(output).trim();
   if (text.length <= maxChars) return text;
+  // What comes long before the first failure, such as a compiler's warnings, differs from run to run and would hide a stall.
+  const telling = text.split('\n').filter((line) => !PASSING.test(line) && !NOISE.test(line.trim()));
+  const first = telling.findIndex((line) => FAILING.test(line));
+  const fromFailure = ['…', ...telling.slice(Math.max(0, first - LEAD_LINES))].join('\n');
+  if (first >= 0 && fromFailure.length <= maxChars) return fromFailure;
+
   const end = tail(text, Math.floor(maxChars / 3));
   const lines = text
     .slice(0, text.length - end.length + end.indexOf('\n') + 1)
@@ -73,4 +79,20 @@ export function failureExcerpt(output: string, maxChars = 6000): string {
     shownTo = index;
   }
   return parts === '' ? tail(text, maxChars) : parts + end;
+}
+
+const LAST_LINES = 3;
+
+/** For a glance: the lines that name what failed and with which values, and the last few. */
+export function failureGist(output: string, most = 15): string {
+  const all = output.trimEnd().split('\n');
+  if (all.length <= most) return all.join('\n');
+  const lines = all.filter((line) => /\w/.test(line) && !PASSING.test(line) && !LIBRARY_FRAME.test(line));
+  const first = lines.findIndex((line) => FAILING.test(line));
+  const body = first < 0 ? [] : lines.slice(first, -LAST_LINES);
+  const named = body.filter(
+    (line, index) => FAILING.test(line) || STATES_VALUE.test(line.trim()) || FAILING.test(body[index - 1] ?? ''),
+  );
+  if (named.length === 0) return ['…', ...all.slice(-most)].join('\n');
+  return [...[...new Set(named)].slice(0, most - LAST_LINES), '…', ...lines.slice(-LAST_LINES)].join('\n');
 }

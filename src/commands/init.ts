@@ -19,6 +19,7 @@ export default class Init extends SignalboxCommand {
       paragraphs(
         view.created ? `✓ Wrote ${view.path}` : `! ${view.path} exists, and is left as it is.`,
         section('Detected', table(found)),
+        view.created && !test && '! Set `test` in the protocol: work that nothing checked needs your review to land.',
         section(`To let ${agent} hand tasks to Signalbox`, view.register_command),
         nextText(view.next),
       );

@@ -26,6 +26,11 @@ function refuseStrayFlags(way: keyof typeof OWN_FLAGS, flags: Record<string, unk
 
 function readSpec(typed: string | undefined, file: string | undefined): string {
   if (typed !== undefined && file !== undefined) throw usageError('Give a spec or --spec-file, not both.');
+  if (typed && /^\S+\.(md|markdown|txt)$/i.test(typed))
+    throw usageError(
+      `${typed} is a file name, not a spec.`,
+      'Put --plan before a plan, or --spec-file before one task.',
+    );
   if (typed !== undefined) return typed;
   if (file === undefined) throw usageError('Nothing to run: give a spec, --spec-file, --plan or --retry.');
   try {

@@ -1,6 +1,7 @@
 import { integer, string } from '@oclif/core/flags';
 import { loadProtocol, PROTOCOL_PATH } from '../config/load.js';
 import { FLEET_ADDRESS } from '../config/protocol.js';
+import { docsPage } from '../system/build.js';
 import { Refusal } from '../system/errors.js';
 import { SignalboxCommand, usageError } from './cli/command.js';
 import { setupFlags } from './cli/flags.js';
@@ -26,7 +27,11 @@ export default class Worker extends SignalboxCommand {
     const { repository, sender } = this.context;
     const protocol = loadProtocol(repository.root, flags.mode);
     if (!protocol.fleet)
-      throw new Refusal('no_fleet', `${PROTOCOL_PATH} names no fleet.`, 'Add `fleet`; docs/fleet.md gives the set-up.');
+      throw new Refusal(
+        'no_fleet',
+        `${PROTOCOL_PATH} names no fleet.`,
+        `Add \`fleet\`; ${docsPage('fleet')} gives the set-up.`,
+      );
     const { address = protocol.fleet.address, remote = protocol.fleet.remote, name, concurrency } = flags;
     if (!FLEET_ADDRESS.test(address)) throw usageError('--address must be host:port.');
 

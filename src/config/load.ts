@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { docsPage } from '../system/build.js';
 import { codeOf, messageOf, Refusal } from '../system/errors.js';
 import { conflicts, explain, type Finding } from './findings.js';
 import type { Protocol } from './protocol.js';
@@ -16,7 +17,11 @@ function refusal(problems: LineProblem[]): Refusal {
   const lines = problems
     .toSorted((a, b) => a.line - b.line)
     .map(({ line, message }) => `${PROTOCOL_PATH}:${line}: ${message}`);
-  return new Refusal('bad_protocol', lines.join('\n'), `Correct ${PROTOCOL_PATH}; docs/protocol.md lists its keys.`);
+  return new Refusal(
+    'bad_protocol',
+    lines.join('\n'),
+    `Correct ${PROTOCOL_PATH}; ${docsPage('protocol')} lists its keys.`,
+  );
 }
 
 function nameOf(path: Finding['path']): string {

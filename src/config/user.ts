@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import * as z from 'zod';
+import { docsPage } from '../system/build.js';
 import { codeOf, messageOf, Refusal } from '../system/errors.js';
 import type { Env } from '../system/home.js';
 import { explain } from './findings.js';
@@ -88,7 +89,7 @@ function readSource(file: string): string {
 
 function refusal(file: string, problems: LineProblem[]): Refusal {
   const lines = problems.map(({ line, message }) => `${file}:${line}: ${message}`);
-  return new Refusal('bad_config', lines.join('\n'), `Correct ${file}; docs/notifications.md lists its keys.`);
+  return new Refusal('bad_config', lines.join('\n'), `Correct ${file}; ${docsPage('notifications')} lists its keys.`);
 }
 
 /** The config as it may be shown. A webhook's URL is its password, so only `env:` references stay readable. */

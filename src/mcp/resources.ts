@@ -11,6 +11,7 @@ import {
 import type { Context } from '../operations/context.js';
 import { getJob, listJobs } from '../operations/jobs.js';
 import { allShown, shown } from '../operations/shown.js';
+import { docsPage } from '../system/build.js';
 import { asRefusal } from '../system/errors.js';
 import { watchPanelHtml } from '../web/watch.js';
 import { fit, type Fitting } from './fit.js';
@@ -64,7 +65,7 @@ async function read(context: Context, mode: string | undefined, uri: string): Pr
     }
     case 'outcomes':
       // The build puts every chunk in one folder, beside docs/.
-      return holding(await readFile(new URL('../docs/outcomes.md', import.meta.url), 'utf8'));
+      return holding(await readFile(docsPage('outcomes'), 'utf8'));
     case 'watch':
       return holding(await watchPanelHtml());
     case undefined:

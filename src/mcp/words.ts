@@ -1,9 +1,12 @@
 // The text of replies. Some clients show a model nothing else, so it holds all that the next move needs.
+import { failureGist } from '../checks/failure.js';
 import type { JobSummary, JobView, PlanTaskView, QueuedPlan } from '../operations/views/job.js';
 import type { Move } from '../operations/views/parts.js';
 
 type Part = string | false | null | undefined;
 type Halt = JobView['halt'];
+
+const OBJECTION_LINES = 40;
 
 export const lines = (...parts: Part[]): string => parts.filter(Boolean).join('\n');
 
@@ -25,7 +28,7 @@ export const objections = (results: NonNullable<Halt>['validator_results']): str
   lines(
     ...results.map(
       ({ validator_id, severity, justification }) =>
-        severity !== 'pass' && `${validator_id} (${severity}): ${justification.trim()}`,
+        severity !== 'pass' && `${validator_id} (${severity}): ${failureGist(justification.trim(), OBJECTION_LINES)}`,
     ),
   );
 

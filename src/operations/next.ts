@@ -58,6 +58,7 @@ function retryMove({ value, context: { id, halt, diagnosis } }: Snapshot<'task'>
     return retry('The diagnosis faults the spec: correct it (revised_spec).', " --replace-spec '<corrected spec>'");
   if (state === 'halted.blocker' || state === 'done.no_changes')
     return retry('Try again, with guidance on what to do differently.', " '<guidance>'");
+  if (state === 'done.kept') return retry('Have the coder change the work first.', " '<guidance>'");
   if (state === 'cancelled') return retry('Carry on from its partial work.');
   if (state === 'unmerged.checkout_dirty') return retry('Commit or move the local changes, then deliver it again.');
   if (halt?.reason === 'worker_blocked') return retry('Once the worker has what it needs, resume from its checkpoint.');

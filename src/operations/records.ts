@@ -1,4 +1,5 @@
 import type { Kind } from '../../machines/messages.js';
+import { currentJob } from '../../machines/task-types.js';
 import { Catalogue } from '../store/catalogue.js';
 import { missingRecord, readDocument, type Document } from '../store/documents.js';
 import { Refusal } from '../system/errors.js';
@@ -19,7 +20,20 @@ export function idsMatching({ repository }: Context, kind: Listed, typed: string
   return new Catalogue(repository.stateDir, kind).startingWith(prefix, MOST_CANDIDATES);
 }
 
+/** Every run prints both of its ids, so each stands for the other: a task for its latest job, and a job for its task. */
+function counterpart(context: Context, kind: Listed, typed: string): string | null {
+  if (kind === 'job' && typed.startsWith(PREFIXES.task))
+    return currentJob(find(context, 'task', typed).snapshot.context);
+  if (kind !== 'task' || !typed.startsWith(PREFIXES.job)) return null;
+  const job = find(context, 'job', typed).snapshot.context;
+  if (job.kind === 'task') return job.subject;
+  const hint = `\`signalbox job status ${job.id}\` says what to do next.`;
+  throw new Refusal('task_not_found', `${job.id} ran the ${job.kind} ${job.subject}, and not one task.`, hint);
+}
+
 export function resolveId(context: Context, kind: Listed, typed: string): string {
+  const other = counterpart(context, kind, typed);
+  if (other) return other;
   const [id, ...others] = idsMatching(context, kind, typed);
   if (id && others.length === 0) return id;
   const quoted = JSON.stringify(typed.slice(0, 80));

@@ -102,7 +102,7 @@ async function landPlan(context: Context, name: string): Promise<string> {
 /** Sends a task's or a plan's kept work through the train to the base. */
 export async function land(context: Context, taskOrPlan: string): Promise<JobView> {
   if (storedPlan(context, taskOrPlan)) return getJob(context, await landPlan(context, taskOrPlan));
-  if (taskOrPlan.startsWith('task_') || idsMatching(context, 'task', taskOrPlan).length > 0)
+  if (/^(task|j)_/.test(taskOrPlan) || idsMatching(context, 'task', taskOrPlan).length > 0)
     return getJob(context, await landTask(context, taskOrPlan));
   const { name } = await findPlan(context, taskOrPlan).catch((error: unknown) => {
     if (!(error instanceof Refusal) || error.code !== 'plan_not_found') throw error;

@@ -33,14 +33,17 @@ export function cleanText(text: string, what = 'spec'): string {
   return clean;
 }
 
-/** The title goes into commit messages, so it is redacted before it is cut. */
+/** The title goes into commit messages, so it is redacted before it is cut, at a sentence or else a word. */
 export function titleOf(context: Context, spec: string): string {
   const line = shown(context, spec.split('\n', 1)[0] ?? '')
     .replace(/^#+\s+/, '')
     .replace(/\s+/g, ' ')
     .trim();
   const letters = [...line.slice(0, 4 * TITLE_LENGTH)];
-  return (letters.length > TITLE_LENGTH ? `${letters.slice(0, TITLE_LENGTH - 1).join('')}…` : line) || 'Untitled task';
+  if (letters.length <= TITLE_LENGTH) return line || 'Untitled task';
+  const start = letters.slice(0, TITLE_LENGTH).join('');
+  const sentence = /^(.{20,}?\w\w[.!?]) /u.exec(start)?.[1];
+  return sentence ?? `${/^(.{40,}) /u.exec(start)?.[1] ?? letters.slice(0, TITLE_LENGTH - 1).join('')}…`;
 }
 
 /** Only what was asked for, so that merging with an earlier run's options overrides nothing else. */

@@ -9,13 +9,12 @@ import { lineage } from './scopes.js';
 
 const DETAIL_LINES = 8;
 
-/** Tells the logs of a plan and its queue of a task's latest steps. Nothing else would show there what became of it. */
+/** Tells a task's latest steps to the log of its job, and under its name to those of its plan and queue. */
 export function narrate(
   runtime: Runtime,
   { snapshot: { context: task }, history }: Document<'task'>,
   steps: number,
 ): void {
-  if (!task.plan) return;
   const lines = history.slice(-steps).flatMap((step) => {
     const told = tellStep(step);
     const commit =
@@ -25,12 +24,13 @@ export function narrate(
       ...(told ? [told + commit] : []),
       ...detail.map((line) => `  ${line}`),
       ...(['coding', 'outside.claimed'].includes(step.state) ? [`attempt ${task.attempts}`] : []),
-    ].map((line) => `[${task.plan?.task}] ${line}`);
+    ];
   });
   if (lines.length === 0) return;
   try {
-    for (const { id } of lineage(runtime, currentJob(task)).slice(1))
-      appendLog(jobLogPath(runtime.stateDir, id), lines);
+    const named = lines.map((line) => `[${task.plan?.task}] ${line}`);
+    for (const { id } of lineage(runtime, currentJob(task)))
+      appendLog(jobLogPath(runtime.stateDir, id), id === currentJob(task) ? lines : named);
   } catch (error) {
     // The step is saved, and a log that cannot be written must not hold it up.
     console.error(`signalbox: ${messageOf(error)}`);

@@ -9,6 +9,14 @@ import type { Checked, CheckRequest, CheckResult } from './workshop.js';
 
 const NO_COMMAND = { code: null, timedOut: false };
 
+/** By the name of a request, why its commands run. */
+const PURPOSES: Record<string, string> = {
+  preflight: 'pre-flight',
+  base: 'check without the work',
+  train: 'check before landing',
+  'gates-alone': 'check again, alone',
+};
+
 /** The app lives only as long as the request that it is started for. */
 async function checkOverHttp(scope: Scope, place: Place, name: string, hint: HttpHint): Promise<CheckResult> {
   const { app, limits } = scope.setup.protocol;
@@ -43,6 +51,7 @@ async function checkHint(
     case 'shell': {
       const command = (): ReturnType<typeof untrusted> =>
         untrusted(scope, place, shell(hint.command), { ...scope.env(), ...request.env });
+      scope.log([`${PURPOSES[request.name] ?? 'check'}: ${hint.command}`]);
       const result = await runCommand(scope, name, command, { timeoutMs: hint.timeoutMs ?? undefined });
       const ending = result.code === 0 ? '' : `\`${hint.command}\` ${howItEnded(result)}.`;
       return {

@@ -116,7 +116,7 @@ async function prepare(scope: Scope, worktree: Worktree, command: string): Promi
   if (result.code !== 0) {
     throw new FaultError(
       'prepare_failed',
-      `\`${command}\` ${howItEnded(result)}. Repair it, then retry.\n${failureExcerpt(result.output, 3000)}`,
+      `\`${command}\` ${howItEnded(result)}. Repair the cause, or \`prepare\` in the protocol, then retry.\n${failureExcerpt(result.output, 3000)}`,
     );
   }
   const isCopy = (file: string): boolean => copy.some((path) => isInside(join('/', path), join('/', file)));

@@ -23,11 +23,13 @@ export const commandHint = (command: string): Extract<Hint, { kind: 'shell' }> =
 export async function checkFairly(scope: Scope, workshop: Workshop, request: CheckRequest): Promise<CheckResult[]> {
   if (request.hints.length === 0) return [];
   const { results, shared } = await workshop.check(scope, request, false);
-  const commandFailed = results.some(
+  const lastFailed = results.findLastIndex(
     ({ passed }, index) => !passed && ['shell', 'http'].includes(request.hints[index]?.kind ?? ''),
   );
-  if (!shared || !commandFailed) return results;
-  return (await workshop.check(scope, { ...request, name: `${request.name}-alone` }, true)).results;
+  if (!shared || lastFailed < 0) return results;
+  // It may need what the hints before it leave behind. Those after it, such as the whole suite, need not run twice.
+  const again = { ...request, name: `${request.name}-alone`, hints: request.hints.slice(0, lastFailed + 1) };
+  return [...(await workshop.check(scope, again, true)).results, ...results.slice(lastFailed + 1)];
 }
 
 /** `results` are those of `automatedHints(criteria)`, in order. */

@@ -20,7 +20,11 @@ export function describeCriterion({ id, text, hints }: Criterion): string {
 
 /** The task as judges read it. */
 export function specOf({ title, spec, guidance }: FrozenTask): string {
-  return [spec.includes(title) ? [] : title, spec, guidance.map((text) => `Further guidance: ${text}`)]
+  return [
+    spec.includes(title.replace(/…$/, '')) ? [] : title,
+    spec,
+    guidance.map((text) => `Further guidance: ${text}`),
+  ]
     .flat()
     .join('\n\n');
 }

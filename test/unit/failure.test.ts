@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { failureExcerpt, failureSignature } from '../../src/checks/failure.js';
+import { failureExcerpt, failureGist, failureSignature } from '../../src/checks/failure.js';
 import { ranZeroTests } from '../../src/checks/zero-tests.js';
 
 const root = mkdtempSync(join(tmpdir(), 'failure-'));
@@ -80,4 +80,26 @@ test.each(ZERO)('%j is zero, unless another package ran tests', (output) => {
 
 test('output of an unknown runner is not zero', () => {
   expect(ranZeroTests('all good')).toBe(false);
+});
+
+test('long warnings and the order of passing tests do not hide that two runs failed alike', () => {
+  const run = (names: string[]) =>
+    [
+      ...names.flatMap((name) => Array(100).fill(`warning: ${name} is never used`)),
+      ...Array.from({ length: 10 }, (_, index) => `running suite ${index}`),
+      `test ${names[0]} ... ok`,
+      'test sum ... FAILED',
+      `test ${names[1]} ... ok`,
+      '  left: 3',
+    ].join('\n');
+  const [one, other] = [run(['a', 'longer']), run(['longer', 'a'])].map((output) => failureExcerpt(output, 3000));
+  expect(one).toMatch(/^…[^]*sum \.\.\. FAILED\n {2}left: 3$/);
+  expect(failureSignature(one)).toBe(failureSignature(other));
+});
+
+test('a gist names the failed test and its values, however much follows them', () => {
+  const listing = Array.from({ length: 30 }, (_, index) => `  ${index}| source`);
+  const output = ['✓ adds', ' FAIL  sum > carries', 'at sum.js:3', 'Expected: 10', ...listing, 'a', 'b', 'exit 1'];
+  expect(failureGist(output.join('\n'))).toBe(' FAIL  sum > carries\nat sum.js:3\nExpected: 10\n…\na\nb\nexit 1');
+  expect(failureGist(listing.join('\n'), 2)).toBe('…\n  28| source\n  29| source');
 });

@@ -10,8 +10,12 @@ import { writeJson, writeText } from './output.js';
 const USAGE_EXIT = 64;
 
 function refusalOf(error: unknown): Refusal {
-  if (error instanceof CLIError) return usageError(error.message.replace(/\s*See more help with --help/g, '').trim());
-  return asRefusal(error);
+  if (!(error instanceof CLIError)) return asRefusal(error);
+  const message = error.message
+    .replace(/\s*See more help with --help/g, '')
+    .replace(/^Missing 1 required arg:\n(\S+) +/, (_, name: string) => `${name.toUpperCase()} is missing: `)
+    .replace(/^Unexpected arguments?: .*/, '$&. Text with spaces goes in quotes.');
+  return usageError(message.trim());
 }
 
 export function reportFailure(

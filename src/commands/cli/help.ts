@@ -62,6 +62,9 @@ export function unknownCommand([first = '', second]: string[]): Refusal {
     const message = second ? `There is no command "${first} ${second}".` : `"${first}" needs a second word.`;
     return usageError(message, `Use one of: ${under(first).join(', ')}.`);
   }
+  const meant = NAMES.filter((name) => name.endsWith(` ${first}`));
+  if (meant.length > 0) return usageError(`There is no command "${first}".`, `Use one of: ${meant.join(', ')}.`);
+  if (!first) return usageError('No command was given.');
   const guess = nearest(first, [...new Set(NAMES.map(firstWord))]);
   return usageError(
     `There is no command ${JSON.stringify(first)}.`,

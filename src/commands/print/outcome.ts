@@ -1,15 +1,15 @@
+import { failureGist } from '../../checks/failure.js';
 import type { JobView } from '../../operations/views/job.js';
-import { indent, lastLines, lines, short } from './words.js';
+import { indent, lines, short } from './words.js';
 
 type Halt = NonNullable<JobView['halt']>;
 
-const OUTPUT_LINES = 15;
 const FILES_NAMED = 10;
 
 const HALTS: Record<Halt['halt_type'], string> = {
   blocker: 'judged and rejected',
   escalate: 'a person must decide',
-  validator_error: 'a check gave no verdict',
+  validator_error: 'neither passed nor rejected',
   environment_error: 'the environment is at fault',
   internal_error: 'a bug in Signalbox',
 };
@@ -18,7 +18,7 @@ export function resultsText(results: Halt['validator_results']): string {
   const failed = results.filter(({ severity }) => severity !== 'pass');
   return lines(
     ...failed.map(({ validator_id, severity, justification }) =>
-      lines(`${validator_id} (${severity}):`, indent(lastLines(justification, OUTPUT_LINES))),
+      lines(`${validator_id} (${severity}):`, indent(failureGist(justification))),
     ),
   );
 }
@@ -53,9 +53,7 @@ export function criteriaText(criteria: JobView['criteria']): string {
     ...criteria.map(({ text, passed, passed_at_preflight, failures }) =>
       lines(
         `${passed === null ? '?' : passed ? '✓' : '✗'} ${text}${passed_at_preflight ? ' (passed at pre-flight: proves nothing about this run)' : ''}`,
-        ...failures.map(({ hint, output }) =>
-          indent(lines(hint !== text && `[${hint}]`, lastLines(output, OUTPUT_LINES)), 4),
-        ),
+        ...failures.map(({ hint, output }) => indent(lines(hint !== text && `[${hint}]`, failureGist(output)), 4)),
       ),
     ),
   );
@@ -78,7 +76,7 @@ export function deliveryText(delivery: JobView['delivery']): string {
   const { detail, pending_review } = delivery;
   return lines(
     whereabouts(delivery),
-    detail && indent(lastLines(detail, OUTPUT_LINES)),
+    detail && indent(failureGist(detail)),
     ...pending_review.map((why) => `! Pending review: ${why}`),
   );
 }

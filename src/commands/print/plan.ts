@@ -21,7 +21,7 @@ export const progressText = (tasks: PlanTaskView[]): string => countsText(tally(
 export function troubleText({ status, halt, criteria, delivery, recorded, damaged }: PlanTaskView): string {
   return lines(
     damaged,
-    halt && criteriaText(criteria.filter(({ passed }) => passed === false)),
+    halt && criteriaText(criteria.filter(({ passed, failures }) => passed === false || failures.length > 0)),
     haltText(halt, showsFailures(criteria)),
     (status === 'unmerged' || delivery.pending_review.length > 0) && deliveryText(delivery),
     recorded &&

@@ -17,11 +17,6 @@ export const countsText = (counts: Record<string, number>): string =>
     .map(([name, number]) => `${number} ${name}`)
     .join(', ');
 
-export function lastLines(text: string, most: number): string {
-  const all = text.trimEnd().split('\n');
-  return (all.length > most ? ['…', ...all.slice(-most)] : all).join('\n');
-}
-
 export function table(rows: string[][]): string {
   const widths = (rows[0] ?? []).map((_, column) =>
     rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),

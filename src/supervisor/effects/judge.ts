@@ -1,4 +1,5 @@
 import { currentJob } from '../../../machines/task-types.js';
+import { failureGist } from '../../checks/failure.js';
 import { revision } from '../../git/commits.js';
 import { automatedHints, criterionResults } from '../../work/gates.js';
 import { judgeCommit } from '../../work/judgement.js';
@@ -69,12 +70,11 @@ export const judge = orWait(async (run) => {
   const failed = [...judgement.gates, ...judgement.validators].filter(({ severity }) => severity !== 'pass');
   scope.log(
     failed.length === 0
-      ? ['all checks passed']
+      ? [judgement.checked ? 'all checks passed' : 'no test, criterion or validator checks this work']
       : failed.flatMap((each) => [
           `${each.validator_id}: ${each.severity}`,
-          ...each.justification
+          ...failureGist(each.justification)
             .split('\n')
-            .slice(-12)
             .map((line) => `  ${line}`),
         ]),
   );
