@@ -55,17 +55,34 @@ describe('what lingers is ended', () => {
   });
 });
 
-test('a landing whose wrapper is killed is finished, and holds up nothing', async () => {
-  const box = sandbox({ protocol: MERGE });
-  const hold = 'touch "$SCRATCH/landing"; until [ -e "$SCRATCH/go" ]; do sleep 0.05; done';
-  // Only the landing writes the file into the user's checkout.
-  box.git('config', 'filter.slow.smudge', box.script('slow', `[ "$PWD" != ${box.repo} ] || { ${hold}; }; cat`));
-  box.commit({ '.gitattributes': 'work.txt filter=slow\n' });
-  const job = await submit(box);
-  await waitFor(() => box.read('../scratch/landing') !== null);
-  process.kill(processesOf(box).find(({ role }) => role === 'wrapper')!.pid, 'SIGKILL');
-  box.write('../scratch/go', '');
-  expect([(await outcome(box, job)).status, box.git('status', '--porcelain')]).toEqual(['completed', '']);
+describe('a landing in the checkout', () => {
+  /** Holds git half-way, at a filter that only the landing runs in the user's checkout. */
+  async function halfLanded() {
+    const box = sandbox({ protocol: MERGE });
+    const hold = 'touch "$SCRATCH/landing"; until [ -e "$SCRATCH/go" ]; do sleep 0.05; done';
+    box.git('config', 'filter.slow.smudge', box.script('slow', `[ "$PWD" != ${box.repo} ] || { ${hold}; }; cat`));
+    box.commit({ '.gitattributes': 'work.txt filter=slow\n' });
+    const job = await submit(box);
+    await waitFor(() => box.read('../scratch/landing') !== null);
+    return { box, job };
+  }
+
+  test('whose wrapper is killed is finished, and holds up nothing', async () => {
+    const { box, job } = await halfLanded();
+    process.kill(processesOf(box).find(({ role }) => role === 'wrapper')!.pid, 'SIGKILL');
+    box.write('../scratch/go', '');
+    expect([(await outcome(box, job)).status, box.git('status', '--porcelain')]).toEqual(['completed', '']);
+  });
+
+  test("that a reboot cuts off names git's lock, leaves it to the user, and lands on a retry", async () => {
+    const { box, job } = await halfLanded();
+    killAll(box);
+    box.write('../scratch/go', '');
+    const { delivery } = await outcome(box, job);
+    expect(delivery).toMatchObject({ outcome: 'checkout_dirty', detail: expect.stringContaining('index.lock') });
+    rmSync(join(box.repo, '.git/index.lock'));
+    expect([(await box.run(['job', 'retry', job])).code, box.launches]).toEqual([0, 1]);
+  });
 });
 
 describe('silence', () => {

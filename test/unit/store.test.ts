@@ -20,7 +20,8 @@ import { expireFiles } from '../../src/store/expire.js';
 import type { Saved } from '../../src/store/journal.js';
 import { indexPath, journalPath } from '../../src/store/paths.js';
 import { Store } from '../../src/store/store.js';
-import { listFolder } from '../../src/system/files.js';
+import { listFolder, sizeOf } from '../../src/system/files.js';
+import { appendLog, LOG_PART_BYTES, readLogEnd } from '../../src/system/log-file.js';
 
 let dir: string;
 beforeEach(() => void (dir = mkdtempSync(join(tmpdir(), 'store-'))));
@@ -137,4 +138,13 @@ test('old keys and verdicts expire, and are looked for once a day', async () => 
   files.push(put('keys/late', 8));
   await expireFiles(dir);
   expect(files.filter((file) => existsSync(join(dir, file)))).toEqual(['keys/new', 'verdicts/new', 'keys/late']);
+});
+
+test('a log keeps its newest lines in two bounded parts', () => {
+  const path = join(dir, 'output.log');
+  const line = 'x'.repeat(LOG_PART_BYTES / 4);
+  for (let number = 1; number <= 20; number++) appendLog(path, [`${line} ${number}`]);
+  expect(listFolder(dir)).toEqual(['output.log', 'output.log.older']);
+  expect(sizeOf(path) + sizeOf(`${path}.older`)).toBeLessThan(2.5 * LOG_PART_BYTES);
+  expect(readLogEnd(path, 4).text).toBe(' 20\n');
 });
