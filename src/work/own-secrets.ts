@@ -21,7 +21,7 @@ export function copiedSecrets({ root, protocol }: Setup): string[] {
   return protocol.copy.flatMap((file) => {
     const stat = statSync(join(root, file), { throwIfNoEntry: false });
     if (!stat?.isFile() || stat.size > MOST_SETTINGS_BYTES) return [];
-    return secretsIn(parseEnv(readText(join(root, file)) ?? '') as Env);
+    return secretsIn(parseEnv(readText(join(root, file)) ?? ''));
   });
 }
 

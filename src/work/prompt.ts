@@ -82,7 +82,7 @@ function rules({ version, receiptRefusal }: TaskContext): string {
   const [place, how] = version.external
     ? ['the worktree that you were given', 'call task_result with this receipt (when nothing blocks you, {} will do)']
     : ['the current folder', 'write this JSON to the file named by $SIGNALBOX_RECEIPT'];
-  return `Work in ${place}. You need not commit: whatever you leave there is captured, then checked by the engine, not on your word.
+  return `Work in ${place}. Make no branch or stash, and you need not commit: whatever you leave there is captured, then checked by the engine, not on your word.
 Never ease a criterion or a test, bypass a denial, borrow a credential or invent an approval.
 If something outside your reach blocks you, carry on with all that does not depend on it, then ${how} and stop:
 ${RECEIPT}${receiptRefusal ? `\nIn the last attempt: ${receiptRefusal}` : ''}`;

@@ -13,6 +13,12 @@ import { updateIndex } from './index-file.js';
 import type { Worktree } from './pool.js';
 import type { Scope } from './scope.js';
 
+/** The user's identity may be set in the outer repository alone. */
+const AS_SIGNALBOX = {
+  ...{ GIT_AUTHOR_NAME: 'Signalbox', GIT_AUTHOR_EMAIL: '' },
+  ...{ GIT_COMMITTER_NAME: 'Signalbox', GIT_COMMITTER_EMAIL: '' },
+};
+
 export interface Submodule {
   /** From the worktree's root. */
   path: string;
@@ -128,7 +134,7 @@ export async function captureSubmodules(
     await updateIndex(inside, '--force-remove', made);
     const tree = await inside.run(['write-tree']);
     if (tree === known.tree) continue;
-    const commit = await makeCommit(inside, tree, [known.commit], 'Edits inside a submodule');
+    const commit = await makeCommit(inside.with(AS_SIGNALBOX), tree, [known.commit], 'Edits inside a submodule');
     scope.note(
       `Edits inside ${path} are in that submodule, at ${await archive(inside, worktree.owner ?? '', commit)}.`,
     );

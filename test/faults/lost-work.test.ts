@@ -5,6 +5,7 @@ import { sandboxes, waitFor } from '../support/sandbox.js';
 import {
   checkoutOf,
   filesOn,
+  findings,
   hook,
   meanwhile,
   MERGE,
@@ -93,6 +94,24 @@ describe('the pre-commit hook', () => {
     hook(box, 'grep -q signed work.txt || { echo "sign it first" >&2; exit 1; }', '.githooks/pre-commit');
     box.git('config', 'core.hooksPath', '.githooks');
     expect([(await box.run(['run', 'Work'])).code, box.read('work.txt')]).toEqual([0, 'draft\nsigned\n']);
+  });
+
+  test.each([
+    ['while it runs', `${PAUSE}; false`, 'true'],
+    ['after its rejection', 'false', PAUSE],
+  ])('is not got round by a cancel %s', async (_, body, test) => {
+    const box = sandbox({ protocol: { ...ONE_TRY, test } });
+    hook(box, body);
+    const { json } = await meanwhile(box, async () => {
+      const [{ job_id }] = (await box.run(['status'])).json.active;
+      await box.run(['job', 'cancel', job_id]);
+      await box.run(['job', 'wait', job_id]);
+    });
+    const retried = await box.run(['run', '--retry', json.task_id]);
+    expect([json.status, findings(retried.json).hygiene]).toEqual([
+      'cancelled',
+      expect.stringContaining('exited with 1'),
+    ]);
   });
 
   test("may use the stash, as lint-staged does, and leaves the user's alone", async () => {

@@ -15,7 +15,7 @@ function withSubmodules(options: SandboxOptions) {
     for name in deep lib; do git init -q ../$name; echo old > ../$name/code; git -C ../$name add .; git -C ../$name commit -qm one; done
     (cd ../lib; git submodule -q add "$PWD/../deep"; git commit -qm deep; echo next > code; git commit -qam next; git tag next; git reset -q --hard HEAD~)
     git submodule -q add --name library "$PWD/../lib" lib; git submodule -q update --init --recursive; git commit -qm lib
-    git config --global --unset protocol.file.allow`,
+    git config user.name T; git config user.email t@example.com; rm ~/.gitconfig`,
   );
   return box;
 }
@@ -53,7 +53,7 @@ describe('submodules', () => {
 
   test.each([
     ['loose', 'lib/deep', ''],
-    ['committed', 'lib', 'git -C lib commit -qam own; git commit -qam bump'],
+    ['committed', 'lib', 'git -C lib -c user.name=T -c user.email=t@example.com commit -qam own; git commit -qam bump'],
   ])('with %s edits inside block the task, and the edits are kept', async (_, path, commit) => {
     const box = withSubmodules({ protocol: READS, coder: `echo > work.txt; echo edited > ${path}/code; ${commit}` });
     const { code, json } = await box.run(['run', 'Work']);
@@ -74,7 +74,7 @@ describe('submodules', () => {
   test('that the user never fetched are named before a coder is paid, unless they are turned off', async () => {
     const box = withSubmodules({ protocol: MERGE });
     const cwd = join(box.folder, 'clone');
-    box.git('clone', '-q', '.', cwd);
+    box.git('clone', '-q', '-c', 'user.name=T', '-c', 'user.email=t@example.com', '.', cwd);
     const { json } = await box.run(['run', 'Work'], { cwd });
     expect([json.halt?.reason, box.launches]).toEqual(['submodule_missing', 0]);
     sh(box, /`(git config .*?)`/.exec(json.halt.hint)![1]!, cwd);

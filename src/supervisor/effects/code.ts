@@ -59,6 +59,8 @@ export const code: Effect<'task'> = async (run) => {
   return { type: 'coded', ending, checkpoint, receiptRefusal };
 };
 
+const HOOK_CUT_SHORT = 'The task was cancelled before the pre-commit hook had passed this work. Check it over.';
+
 async function captureWork(run: Run<'task'>, runHook: boolean): ReturnType<Effect<'task'>> {
   const { context, id } = run;
   const { task, scope, workshop } = await toolsOf(run);
@@ -73,10 +75,12 @@ async function captureWork(run: Run<'task'>, runHook: boolean): ReturnType<Effec
     run.afterwards.push(() => void scope.pool.remove(worktree).catch(console.error));
   if (captured && runHook) addToAttempt(run, { work });
   const files = work && context.checkpointIsFresh ? await changedFiles(scope.git, work.start, work.commit) : [];
+  // A retry judges finished work without a new capture, so a cancel must not be a way round the hook.
+  const cutShort = !runHook && work && task.setup.preCommitHook && context.ending?.kind === 'finished';
   return {
     type: 'captured',
     work,
-    hookRejection: captured?.hookRejection ?? null,
+    hookRejection: captured ? (captured.hookRejection ?? (cutShort ? HOOK_CUT_SHORT : null)) : context.hookRejection,
     changedFiles: files.slice(0, MOST_FILES_NAMED),
   };
 }
