@@ -11,7 +11,7 @@ export default class Worker extends SignalboxCommand {
   static override summary = "Join this machine to the protocol's fleet, to run its coders and checks.";
   static override description =
     'Run it in a clone of the repository. Ctrl-C lets running steps finish. A second, or SIGTERM, keeps their work ' +
-    'and leaves them to other workers. With --json, each event is one line. docs/fleet.md gives the set-up.';
+    'and leaves them to other workers. With --json, each event is one object. docs/fleet.md gives the set-up.';
   static override examples = ['signalbox worker', 'signalbox worker --concurrency 8 --checks 2 --name build-3'];
   static override flags = {
     concurrency: integer({ description: 'Coders at once.', default: 2, min: 1, max: 1000, helpValue: 'N' }),

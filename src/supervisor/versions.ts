@@ -15,8 +15,11 @@ function kindOf({ hints }: Criterion): TaskVersion['criteria'][number]['kind'] {
   return hints.some((hint) => hint.kind !== 'manual') ? 'automated' : 'manual';
 }
 
-export function trainRules({ protocol: { test, prepare, copy, app, env, confinement }, signCommits }: Setup): string {
-  return digest({ test, prepare, copy, app, env, confinement, signCommits });
+export function trainRules({
+  protocol: { test, prepare, copy, app, env, confinement, fleet },
+  signCommits,
+}: Setup): string {
+  return digest({ test, prepare, copy, app, env, confinement, fleet, signCommits });
 }
 
 /** What the task machine needs to know of a frozen task. */
