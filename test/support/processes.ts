@@ -28,10 +28,13 @@ export function processesOf(box: Sandbox): Process[] {
   return listFolder('/proc').flatMap((pid): Process[] => {
     if (!/^\d+$/.test(pid) || !`\0${read(pid, 'environ')}`.includes(`\0HOME=${box.home}\0`)) return [];
     const argv = read(pid, 'cmdline').split('\0');
-    const leadsGroup = read(pid, 'stat').split(') ').at(-1)?.split(' ')[2] === pid;
-    const isWrapper = argv[3] === 'signalbox-child' && leadsGroup;
+    const [, parent = '', group] = read(pid, 'stat').split(') ').at(-1)!.split(' ');
+    // Until it has started its own program, a child looks like its parent.
+    const isFork = read(parent, 'cmdline') === argv.join('\0');
+    const isWrapper = argv[3] === 'signalbox-child' && group === pid;
     const isSupervisor = argv[0] === process.execPath && argv.includes(supervisorOf(box)) && !argv.includes('--wake');
     const roles = {
+      other: isFork,
       supervisor: isSupervisor,
       command: argv[1] === box.cli,
       wrapper: isWrapper,
