@@ -7,8 +7,7 @@ const OTHERS_MOVE =
   'The worker is blocked. Once it has what it needs, a person runs `signalbox authorize`: it resumes from its checkpoint.';
 
 /** What the worker said of the attempt that is being resolved. */
-const freshCheckpoint = (task: TaskContext): Checkpoint | null =>
-  task.checkpointIsFresh ? task.checkpoint : null;
+const freshCheckpoint = (task: TaskContext): Checkpoint | null => (task.checkpointIsFresh ? task.checkpoint : null);
 
 export const namesBlocker = (task: TaskContext): boolean => (freshCheckpoint(task)?.blockers.length ?? 0) > 0;
 
@@ -25,10 +24,13 @@ export function haltOfReceipt(task: TaskContext, gatesPassed: boolean, results: 
     ...(failed.length > 0 ? [`The worker reports that these do not hold: ${failed.join(', ')}`] : []),
   ];
   const all = [...results, ...said.map((text) => warning('receipt', text))];
-  const stop = passed
-    ? halt('escalate', 'post', 'worker_doubts', `The gates pass, but the worker disagrees. ${PERSON_DECIDES}`, all)
-    : blockers.every((blocker) => blocker.who_moves === 'operator')
-      ? halt('environment_error', 'post', 'worker_blocked', OPERATOR_MOVES, all)
-      : halt('escalate', 'post', 'worker_blocked', OTHERS_MOVE, all);
+  // With no work there is nothing to accept, so a person's yes resumes the worker.
+  const nothingDone = blockers.length > 0 && !task.judgement?.changed;
+  const stop =
+    passed && !nothingDone
+      ? halt('escalate', 'post', 'worker_doubts', `The gates pass, but the worker disagrees. ${PERSON_DECIDES}`, all)
+      : !passed && blockers.every((blocker) => blocker.who_moves === 'operator')
+        ? halt('environment_error', 'post', 'worker_blocked', OPERATOR_MOVES, all)
+        : halt('escalate', 'post', 'worker_blocked', OTHERS_MOVE, all);
   return { ...stop, blockers, checkpoint: { commit, changed_files, next_step } };
 }

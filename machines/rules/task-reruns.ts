@@ -102,7 +102,7 @@ export function proceed(task: TaskContext, jobId: string): Change<TaskContext> {
 
   const { judgement, version, work } = task;
   const verdict = judgement && verdictOf(judgement.gates, judgement.validators, version.policy);
-  const blocked = task.halt?.reason === 'worker_blocked' || (!judgement?.changed && !!task.halt?.blockers?.length);
+  const blocked = task.halt?.reason === 'worker_blocked';
   if (blocked || (verdict !== 'pass' && verdict !== 'escalate')) return { set: { ...resumed, intent: 'code' } };
   if (!judgement?.changed || judgement.tree !== work?.tree) return { set: { ...resumed, intent: 'judge' } };
   return { set: { ...delivery, ...verify(task) } };

@@ -35,9 +35,13 @@ export const objections = (results: NonNullable<Halt>['validator_results']): str
 export const haltText = (halt: Halt): Part =>
   halt && lines(`Halted as ${halt.halt_type} (${halt.reason}). ${halt.hint}`, objections(halt.validator_results));
 
-function deliveryText({ landed, outcome, base, branch, commit, url, detail }: JobView['delivery']): string {
+function deliveryText({ delivery, tasks = [] }: JobView): string {
+  const { landed, outcome, base, branch, commit, url, detail } = delivery;
   if (landed) return `Landed on ${base}${commit ? ` as ${commit.slice(0, 10)}` : ''}.`;
-  return lines(`Not landed${outcome ? ` (${outcome})` : ''}.${branch ? ` Branch: ${branch}.` : ''}`, url, detail);
+  const part = tasks.filter((task) => task.delivery.landed).length;
+  const what = part > 0 ? `Landed on ${base}: only ${part} of ${tasks.length} tasks` : 'Not landed';
+  const where = branch && branch !== base ? ` Branch: ${branch}.` : '';
+  return lines(`${what}${outcome ? ` (${outcome})` : ''}.${where}`, url, detail);
 }
 
 export function planTaskLine({ name, task_id, status, halt, delivery, blocked_by, recorded }: PlanTaskView): string {
@@ -59,11 +63,11 @@ export const jobLine = ({ job_id, status, halt, title }: JobSummary): string =>
   `${job_id} ${status}${halt ? ` (${halt.halt_type})` : ''}: ${title}`;
 
 export function jobText(job: JobView): string {
-  const { exit_code, task_id, state, waiting_until, halt, delivery, tasks = [], plans = [] } = job;
+  const { exit_code, task_id, state, waiting_until, halt, tasks = [], plans = [] } = job;
   return lines(
     jobLine(job),
     task_id && `Task: ${task_id}`,
-    exit_code === null ? `Accepted, not done${state ? `; now ${state}` : ''}.` : deliveryText(delivery),
+    exit_code === null ? `Accepted, not done${state ? `; now ${state}` : ''}.` : deliveryText(job),
     waiting_until && `It waits for a usage limit until ${waiting_until}.`,
     haltText(halt),
     ...tasks.map(planTaskLine),

@@ -133,6 +133,10 @@ export function taskMoves(task: Snapshot<'task'>): Move[] {
   ];
   if (state.startsWith('unmerged.') && work && !accepted.includes('land'))
     moves.push(mergeMove(work.branch, version.target));
+  if (plan && state === 'done.kept') {
+    const why = `It lands with the plan ${plan.name}: see what that waits for.`;
+    moves.push(byTool('follow', why, commandLine('plan', 'status', plan.name), 'get_plan', { plan_name: plan.name }));
+  }
   if (state === 'done.in_checkout')
     moves.push(byPerson('commit', `Review and commit the edits of ${id}.`, 'git status'));
   if (plan && state === 'halted.blocker' && failedSearches(task.context).length > 0) {

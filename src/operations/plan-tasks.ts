@@ -39,10 +39,12 @@ function factsOf(context: Context, { taskId, jobId }: PlanTaskOutcome, live: boo
   const job = load(context, 'job', jobId);
   const task = live || !job.snapshot.context.outcome ? standing(load(context, 'task', taskId).snapshot) : null;
   const outcome = task ? taskOutcome(task) : job.snapshot.context.outcome;
+  // Like its attempts and its cost, a live task's time is that of all its runs.
+  const runs = (task?.context.jobs ?? [jobId]).map((id) => (id === jobId ? job : load(context, 'job', id)));
   return {
     state: task?.state ?? null,
     attempts: outcome?.attempts ?? null,
-    duration_ms: durationOf(job),
+    duration_ms: runs.reduce((sum, run) => sum + (durationOf(run) ?? 0), 0),
     cost: task ? costOfUsage(task.context.usage) : costOfSpend(job.snapshot.context.spend),
     halt: outcome?.halt ?? null,
     delivery: outcome?.delivery ?? NO_DELIVERY,

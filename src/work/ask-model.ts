@@ -53,6 +53,7 @@ export function askModel<Answer>(scope: Scope, inquiry: Inquiry<Answer>): Promis
     const nonce = await once(scope, `${name}-nonce`, () => randomBytes(8).toString('hex'));
     const question = inquiry.question({ diff: await diffFor(scope, inquiry, place.scratch), nonce });
     const { prompt, schema } = question;
+    scope.log([`${role}: asking ${judge.agent}`]);
     try {
       const result = await runAgent(scope, {
         name,

@@ -21,7 +21,7 @@ export function faultOf(error: unknown): Fault {
   return {
     type: 'internal_error',
     reason: 'internal_error',
-    hint: `This is a bug in Signalbox: ${hint}. Please report it, and retry.`,
+    hint: `Signalbox did not expect this: ${hint}. Please report it with the stack (in --json), and retry.`,
     stack,
   };
 }

@@ -45,7 +45,7 @@ export function criterionResults(criteria: Criterion[], results: CheckResult[]):
 }
 
 export function criterionGate({ id, text }: Criterion, { failures }: CriterionResult): ValidatorResult {
-  const why = failures.map(({ hint, output }) => `[${hint}]\n${output}`);
+  const why = failures.map(({ hint, output }) => (hint === text ? output : `[${hint}]\n${output}`));
   return {
     validator_id: `criterion:${id}`,
     severity: why.length > 0 ? 'blocker' : 'pass',

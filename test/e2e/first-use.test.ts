@@ -1,5 +1,6 @@
 import { afterEach, expect, test } from '@jest/globals';
 import { COMMANDS } from '../../src/commands/registry.js';
+import { jobText } from '../../src/mcp/words.js';
 import { sandboxes } from '../support/sandbox.js';
 
 const sandbox = sandboxes(afterEach);
@@ -41,4 +42,35 @@ test.each([
   const box = sandbox({ protocol: { test: 'true', delivery: 'merge' } });
   await box.run(['run', spec]);
   expect(box.git('log', '-1', '--format=%s')).toMatch(end);
+});
+
+test('a job that replaces the spec is named after the new one', async () => {
+  const box = sandbox({ protocol: { test: 'true' } });
+  const { task_id } = (await box.run(['run', 'Old'])).json;
+  expect((await box.run(['run', '--retry', task_id, '--replace-spec', 'New'])).json.title).toBe('New');
+});
+
+const TWO_TASKS = ['one', 'two']
+  .map(
+    (name) =>
+      `## Task: ${name} — Work\n### Description\nWork.\n### Acceptance Criteria\n- [ ] done [file-exists: ${name}]\n`,
+  )
+  .join('\n');
+
+test("a plan's kept tasks say where to go on", async () => {
+  const box = sandbox({ protocol: { test: 'true' }, coder: 'touch $SIGNALBOX_TASK_NAME' });
+  box.write('pair.md', `# PRD: Pair\n\n${TWO_TASKS}`);
+  expect((await box.run(['run', '--plan', 'pair.md'])).code).toBe(2);
+  const { attention } = (await box.run(['status'])).json;
+  expect(attention.map(({ next }) => next[0].command)).toEqual(Array(2).fill('signalbox plan status pair'));
+});
+
+test('a plan that landed in part is told so over MCP', async () => {
+  const box = sandbox({
+    protocol: { test: 'true', delivery: 'merge' },
+    coder: '[ $SIGNALBOX_TASK_NAME = two ] || touch one',
+  });
+  box.write('pair.md', `# PRD: Pair\n\n${TWO_TASKS}`);
+  const { json } = await box.run(['run', '--plan', 'pair.md']);
+  expect(jobText(json)).toContain('Landed on main: only 1 of 2 tasks.\n');
 });

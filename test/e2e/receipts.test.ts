@@ -85,6 +85,15 @@ test("an owner's blocker waits for a person, also when the coder exits with an e
   expect([code, box.launches]).toEqual([0, 2]);
 });
 
+test('a worker that was blocked before it changed anything resumes, although the tests were green', async () => {
+  const blockers = [{ what: 'No database', who_moves: 'operator', needed: 'Start it' }];
+  const coder = `if [ "$SIGNALBOX_ATTEMPT" = 1 ]; then ${handIn({ blockers })}; else touch chart.txt; fi`;
+  const box = sandbox({ protocol: { ...MERGE, test: 'true' }, coder });
+  const { json } = await box.run(['run', 'Draw']);
+  expect(json.halt).toMatchObject({ halt_type: 'escalate', reason: 'worker_blocked', blockers });
+  expect([(await onTerminal(box, ['authorize', json.task_id], ['y'])).code, box.read('chart.txt')]).toEqual([0, '']);
+});
+
 test('green gates do not outvote a failed criterion in the receipt, even after a fault in between', async () => {
   const validators = [{ id: 'lint', command: 'test -f "$SCRATCH/mended" || exit 127' }];
   const coder = `touch chart.txt; ${handIn({ criteria: [{ id: 'c1', passed: false }] })}`;

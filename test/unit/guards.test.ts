@@ -156,6 +156,7 @@ test.each<[string, Files, string?]>([
 test.each<[string, Files, string?]>([
   ['a new case', edit('test/a.test.js', ADDS, `${ADDS}it('new', () => parse('it.skip(x)'));\n`)],
   ['a condition on a new case', edit('test_a.py', 'def', '@pytest.mark.skipif(WIN)\ndef test_two(): two()\ndef')],
+  ['a filter of warnings', edit('pyproject.toml', 'testpaths', 'filterwarnings = ["ignore::UserWarning"]\ntestpaths')],
   ['a new title', edit('test/a.test.js', "'adds'", "'sums two numbers'")],
   ['a moved case', { 'test/a.test.js': ADDS, 'test/b.test.js': HALVES }],
   ['a renamed file', { 'test/a.test.js': null, 'test/b.test.js': ADDS + HALVES }],

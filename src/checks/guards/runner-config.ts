@@ -66,7 +66,8 @@ async function settingsOf(input: GuardInput, side: Side, change: Change): Promis
   }
   const text = (await linesOf(input, side, change)).filter(isCode).join('\n');
   if (/\.(?:toml|ini|cfg)$/.test(name)) {
-    const sections = text.split(/^(?=\[)/m);
+    // In these files `ignore:` starts a filter of warnings, which leaves no test out.
+    const sections = text.replaceAll('ignore:', '').split(/^(?=\[)/m);
     return sections.filter((section) => /^\[+(?:.*pytest|lib\]|test\])|^autotests/m.test(section)).join('');
   }
   const own = name.startsWith('vite.') ? (/\btest: ?\{[^]*/.exec(text)?.[0] ?? '') : text;

@@ -25,7 +25,14 @@ async function listOf(names: string[]): Promise<string> {
 
 export async function commandHelp(name: string): Promise<string> {
   const [entry] = await describeCommands([name]);
-  const command = { ...entry, id: name, aliases: [], args: byName(entry?.args), flags: byName(entry?.flags) };
+  const command = {
+    ...entry,
+    summary: '',
+    id: name,
+    aliases: [],
+    args: byName(entry?.args),
+    flags: byName(entry?.flags),
+  };
   const maxWidth = Math.max(80, process.stdout.columns || 100);
   const body = new CommandHelp(command as unknown as Command.Loadable, CONFIG, { maxWidth }).generate();
   return [entry?.summary, body, ...(under(name).length > 0 ? [await listOf(under(name))] : [])].join('\n\n');

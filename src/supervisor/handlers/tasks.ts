@@ -27,7 +27,8 @@ function resume(
   event: (jobId: string) => Untimed<TaskEvent>,
 ): { jobId: string } {
   const { engine } = runtime;
-  const task = accepted(runtime, taskId, action, event('')).document.snapshot.context;
+  const move = event('');
+  const task = accepted(runtime, taskId, action, move).document.snapshot.context;
   const found = task.plan && engine.find('plan', task.plan.name);
   const plan = found?.document.snapshot.context.nodes.some((node) => node.task?.taskId === taskId) ? found : null;
   const standsStill = plan?.traits.resting ?? false;
@@ -52,7 +53,7 @@ function resume(
   const jobId = startJob(runtime, {
     kind: 'task',
     subject: taskId,
-    title: task.version.title,
+    title: (move.type === 'retry' ? move : task).version.title,
     caller,
     parent,
     resumes: currentJob(task),
