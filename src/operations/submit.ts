@@ -2,7 +2,7 @@ import type { Criterion } from '../../machines/vocabulary.js';
 import type { Protocol } from '../config/protocol.js';
 import { parseHint } from '../plans/hints.js';
 import type { FrozenPlan, FrozenTask, SetupOptions } from '../store/frozen.js';
-import { request } from '../supervisor/client.js';
+import { expectRequest, request } from '../supervisor/client.js';
 import { callerOf, freezeSetup } from '../supervisor/freeze.js';
 import { Refusal } from '../system/errors.js';
 import type { Context } from './context.js';
@@ -111,6 +111,7 @@ async function freezePlan(
   base?: string,
 ): Promise<FrozenPlan> {
   const { name, path } = await findPlan(context, fileOrName);
+  expectRequest(context.repository);
   const setup = await freezeSetup(context.repository, context.sender.env, optionsOf(options), base);
   const { readValidPlan } = await import('../plans/locate.js');
   return { name, path, plan: readValidPlan(path, setup.protocol, context.cwd, (text) => shown(context, text)), setup };

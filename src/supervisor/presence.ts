@@ -72,16 +72,18 @@ export function wakeSupervisor(commonDir: string): void {
   if (needsSupervisor(stateDirOf(commonDir))) startSupervisor(commonDir);
 }
 
+/** The repositories for which a supervisor that this process started is still alive. */
+const starting = new Set<string>();
+
 /** Starts supervisors, one at a time, for a caller that waits on one. It throws once they keep failing. */
 export function supervisorStarter(commonDir: string): () => void {
-  let starting = false;
   let failures = 0;
   return () => {
     if (failures >= MOST_FAILED_STARTS) throw unavailable(stateDirOf(commonDir));
-    if (starting) return;
-    starting = true;
+    if (starting.has(commonDir)) return;
+    starting.add(commonDir);
     startSupervisor(commonDir, (code) => {
-      starting = false;
+      starting.delete(commonDir);
       // One that was killed has not failed.
       failures = code ? failures + 1 : 0;
     });
