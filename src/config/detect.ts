@@ -22,6 +22,11 @@ interface Project {
 }
 
 const MODEL_CLIS = ['claude', 'codex', 'gemini', 'opencode'] as const;
+const REQUIREMENTS = [
+  ...['requirements.txt', 'requirements-dev.txt', 'requirements_dev.txt', 'dev-requirements.txt'],
+  ...['requirements-test.txt', 'requirements_test.txt', 'test-requirements.txt'],
+  ...['requirements/test.txt', 'requirements/tests.txt', 'requirements/testing.txt'],
+];
 const manifestSchema = z.object({
   packageManager: z.string().optional(),
   scripts: z.object({ test: z.string().optional() }).optional(),
@@ -66,7 +71,7 @@ function node(project: Project): Commands | null {
 }
 
 function python({ has, read }: Project): Commands | null {
-  const requirements = ['requirements.txt', 'requirements-dev.txt', 'requirements-test.txt'].filter(has);
+  const requirements = REQUIREMENTS.filter(has);
   const manifests = ['pyproject.toml', 'setup.py', 'setup.cfg'].filter(has);
   if (requirements.length + manifests.length === 0) return null;
   const pyproject = read('pyproject.toml');

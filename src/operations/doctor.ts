@@ -1,7 +1,7 @@
 import { describeAgent, findExecutable } from '../agents/describe.js';
 import { loadProtocol, PROTOCOL_PATH } from '../config/load.js';
 import type { AgentSettings, FleetSettings, Protocol } from '../config/protocol.js';
-import { loadUserConfig } from '../config/user.js';
+import { loadUserConfig, resolveReference } from '../config/user.js';
 import { freezeSetup } from '../supervisor/freeze.js';
 import { confinementAvailable } from '../system/confine.js';
 import { Refusal } from '../system/errors.js';
@@ -60,6 +60,17 @@ function delivery(protocol: Protocol, env: Env): Finding {
     : ok(protocol.delivery);
 }
 
+function userConfig(env: Env): Finding {
+  const { targets } = loadUserConfig(signalboxHome(env)).notifications;
+  try {
+    for (const { url, token } of targets) for (const value of [url, token ?? '']) resolveReference(value, env);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return warn(`${error.message} Its target would be told nothing.`, error.hint);
+  }
+  return ok(`${signalboxHome(env)}, notification targets: ${targets.length}`);
+}
+
 async function fleet({ repository, sender }: Context, settings: FleetSettings): Promise<Finding> {
   const workers = await (await import('../fleet/inspect.js')).inspectFleet(repository, settings, sender.env);
   return workers.length > 0
@@ -74,10 +85,7 @@ export async function doctor(context: Context): Promise<DoctorView> {
     sender: { env },
   } = context;
   const rules = await check('protocol', () => (loadProtocol(repository.root), ok(PROTOCOL_PATH)));
-  const config = check('config', () => {
-    const { targets } = loadUserConfig(signalboxHome(env)).notifications;
-    return ok(`${signalboxHome(env)}, notification targets: ${targets.length}`);
-  });
+  const config = check('config', () => userConfig(env));
   const underRules = (protocol: Protocol, { coder, judge, fleet: settings } = protocol): Promise<Check>[] => [
     check('repository', async () => ok(`work lands on ${(await freezeSetup(repository, env, {})).base}`)),
     settings ? check('fleet', () => fleet(context, settings)) : check('coder', () => agent(coder, env)),

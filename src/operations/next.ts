@@ -49,7 +49,7 @@ function mergeMove(branch: string, base: string): Move {
   return byPerson('merge', `Or merge it by hand, with ${base} checked out.`, `git merge ${shellQuote(branch)}`);
 }
 
-function retryMove({ value, context: { id, halt, diagnosis } }: Snapshot<'task'>): Move {
+function retryMove({ value, context: { id, halt, diagnosis, work } }: Snapshot<'task'>): Move {
   const state = stateName(value);
   const command = commandLine('run', '--retry', id);
   const retry = (why: string, guidance = ''): Move =>
@@ -62,8 +62,9 @@ function retryMove({ value, context: { id, halt, diagnosis } }: Snapshot<'task'>
   if (state === 'cancelled') return retry('Carry on from its partial work.');
   if (state === 'unmerged.checkout_dirty') return retry('Commit or move the local changes, then deliver it again.');
   if (halt?.reason === 'worker_blocked') return retry('Once the worker has what it needs, resume from its checkpoint.');
-  if (halt?.halt_type === 'internal_error') return retry('Try again; its work is kept.');
-  return retry(halt ? 'Repair the cause, then try again; its work is kept.' : 'Deliver it again, through the gates.');
+  const kept = work ? '; its work is kept' : '';
+  if (halt?.halt_type === 'internal_error') return retry(`Try again${kept}.`);
+  return retry(halt ? `Repair the cause, then try again${kept}.` : 'Deliver it again, through the gates.');
 }
 
 function word(task: Snapshot<'task'>, action: ReturnType<typeof acceptedMoves>[number]): Move[] {

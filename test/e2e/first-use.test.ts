@@ -50,6 +50,13 @@ test('a job that replaces the spec is named after the new one', async () => {
   expect((await box.run(['run', '--retry', task_id, '--replace-spec', 'New'])).json.title).toBe('New');
 });
 
+test('doctor warns of a notification target whose variable is not set', async () => {
+  const box = sandbox();
+  box.write(`${box.env.SIGNALBOX_HOME}/config.yml`, 'notifications: {targets: [{type: ntfy, url: "env:PHONE"}]}');
+  const { checks } = (await box.run(['doctor'])).json;
+  expect(checks.at(-1)).toMatchObject({ status: 'warn', detail: expect.stringContaining('PHONE') });
+});
+
 const TWO_TASKS = ['one', 'two']
   .map(
     (name) =>

@@ -32,6 +32,7 @@ test.each<[Record<string, string>, string | null, string]>([
     '.venv/bin/python -m pytest',
     "-e '.[test]'",
   ],
+  [{ 'setup.py': '', 'test-requirements.txt': '' }, '.venv/bin/python -m pytest', '-r test-requirements.txt -e .'],
   [{ 'Cargo.toml': '', 'package.json': '{}' }, 'cargo test --workspace', 'cargo fetch'],
   [{ 'go.mod': '', '.env': '' }, 'go test ./...', 'go mod download'],
 ])('%j is tested with %j', (files, test, prepare) => {
