@@ -51,7 +51,7 @@ async function checkHint(
     case 'shell': {
       const command = (): ReturnType<typeof untrusted> =>
         untrusted(scope, place, shell(hint.command), { ...scope.env(), ...request.env });
-      scope.log([`${PURPOSES[request.name] ?? 'check'}: ${hint.command}`]);
+      scope.log([`${PURPOSES[request.name] ?? 'check'}: ${scope.redactor()(hint.command)}`]);
       const result = await runCommand(scope, name, command, { timeoutMs: hint.timeoutMs ?? undefined });
       const ending = result.code === 0 ? '' : `\`${hint.command}\` ${howItEnded(result)}.`;
       return {
