@@ -43,7 +43,7 @@ function broadcast(config: UserConfig, message: Message, env: Env): Promise<Deli
 async function deliver({ type, url, token }: Target, message: Message, env: Env): Promise<PostResult> {
   try {
     const bearer = token ? resolveReference(token, env) : undefined;
-    return await post(resolveReference(url, env), PAYLOADS[type](message), bearer);
+    return await post(resolveReference(url, env), PAYLOADS[type](message), { token: bearer, env });
   } catch (error) {
     return { ok: false, detail: messageOf(error) };
   }

@@ -3,10 +3,21 @@ import { unescape } from 'node:querystring';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isHttpUrl } from '../config/user.js';
 import { codeOf } from '../system/errors.js';
+import type { Env } from '../system/home.js';
+import type { Route } from './proxy.js';
 
 export interface Payload {
   headers: Record<string, string>;
   body: string;
+  /** Added to the URL. */
+  query?: Record<string, string>;
+}
+
+interface PostOptions {
+  token?: string;
+  /** Names the proxy, if there is one. */
+  env?: Env;
+  timeoutMs?: number;
 }
 
 /** `detail` is made of our own words and status codes. Errors and replies may quote the URL or token, so none is shown. */
@@ -25,16 +36,15 @@ export function jsonPayload(body: unknown): Payload {
   return { headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) };
 }
 
-export function postJson(url: string, body: unknown, token?: string): Promise<PostResult> {
-  return post(url, jsonPayload(body), token);
+export function postJson(url: string, body: unknown, options?: PostOptions): Promise<PostResult> {
+  return post(url, jsonPayload(body), options);
 }
 
 /** Up to three tries within one deadline. Follows no redirect and never throws. */
 export async function post(
   url: string,
   payload: Payload,
-  token?: string,
-  timeoutMs = DEADLINE_MS,
+  { token, env = {}, timeoutMs = DEADLINE_MS }: PostOptions = {},
 ): Promise<PostResult> {
   if (!isHttpUrl(url)) return { ok: false, detail: 'The URL is not a valid http or https address.' };
   if (token && !/^[ -~]+$/.test(token)) return { ok: false, detail: 'The token must be one line of ASCII.' };
@@ -42,17 +52,21 @@ export async function post(
   const address = new URL(url);
   const headers = { ...payload.headers, ...authorization(address, token), 'user-agent': 'signalbox' };
   address.username = address.password = '';
+  for (const [name, value] of Object.entries(payload.query ?? {})) address.searchParams.set(name, value);
+  const route = await routeOf(env).catch(() => null);
+  if (!route) return { ok: false, detail: 'HTTPS_PROXY or HTTP_PROXY is not a valid http or https address.' };
   const deadline = Date.now() + timeoutMs;
   const signal = AbortSignal.timeout(timeoutMs);
   const request: RequestInit = { method: 'POST', headers, body: payload.body, redirect: 'manual', signal };
+  const send = (): Promise<Attempt> => attemptOf(route(address, request), signal);
 
-  let attempt = await send(address, request);
+  let attempt = await send();
   for (const pauseMs of PAUSES_MS) {
     if (attempt.retryAfterMs === undefined) break;
     const waitMs = Math.max(pauseMs, attempt.retryAfterMs);
     if (Date.now() + waitMs >= deadline) break;
     await sleep(waitMs);
-    attempt = await send(address, request);
+    attempt = await send();
   }
   return { ok: attempt.ok, detail: attempt.detail };
 }
@@ -64,13 +78,20 @@ function authorization({ username, password }: URL, token?: string): Record<stri
   return { authorization: `Basic ${Buffer.from(unescape(`${username}:${password}`)).toString('base64')}` };
 }
 
-async function send(address: URL, request: RequestInit): Promise<Attempt> {
+async function routeOf(env: Env): Promise<Route> {
+  const setting = (name: string): string => env[name] || env[name.toUpperCase()] || '';
+  const [http, https, except] = [setting('http_proxy'), setting('https_proxy'), setting('no_proxy')];
+  if ((!http && !https) || except === '*') return fetch;
+  return (await import('./proxy.js')).throughProxy(http, https, except);
+}
+
+async function attemptOf(answer: Promise<Response>, signal: AbortSignal): Promise<Attempt> {
   try {
-    const response = await fetch(address, request);
+    const response = await answer;
     await response.body?.cancel();
     return judge(response);
   } catch (error) {
-    if (request.signal?.aborted) return { ok: false, detail: 'The server did not answer in time.' };
+    if (signal.aborted) return { ok: false, detail: 'The server did not answer in time.' };
     const code = codeOf((error as Error).cause) ?? 'network error';
     return { ok: false, detail: `The server could not be reached (${code}).`, retryAfterMs: 0 };
   }

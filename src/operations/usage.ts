@@ -58,11 +58,15 @@ export async function sendRuns(context: Context, paging: Paging = {}): Promise<R
       `Set runs_url in ${signalboxHome(env)}/config.yml.`,
     );
   const view = listRuns(context, paging);
-  const sent = await postJson(resolveReference(runs_url, env), {
-    schema: 'signalbox.runs.v1',
-    runs: view.runs,
-    cost: view.cost,
-  });
+  const sent = await postJson(
+    resolveReference(runs_url, env),
+    {
+      schema: 'signalbox.runs.v1',
+      runs: view.runs,
+      cost: view.cost,
+    },
+    { env },
+  );
   if (!sent.ok)
     throw new Refusal('send_failed', `The runs were not sent: ${sent.detail}`, 'Check runs_url, then try again.');
   return { ...view, sent };

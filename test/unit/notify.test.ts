@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type Server, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { connect, type AddressInfo } from 'node:net';
 import { afterEach, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { NOTICE_EVENTS, TARGET_TYPES, type Target, type UserConfig } from '../../src/config/user.js';
@@ -46,7 +46,9 @@ test.each(TARGET_TYPES)('%s names the project, job, task, outcome, blocker and n
   const config = configOf([{ type, name: 'phone', url: 'env:URL', token: 'env:TOKEN' }]);
   const results = await sendNotice(config, notice, { URL: url, TOKEN: 'tk\n' });
   expect(results).toEqual([{ target: 'phone', ok: true, detail: 'HTTP 200 OK' }]);
-  expect(requests).toMatchObject([{ url: '/hush', headers: { authorization: 'Bearer tk' } }]);
+  expect(requests).toMatchObject([
+    { url: type === 'discord' ? '/hush?wait=true' : '/hush', headers: { authorization: 'Bearer tk' } },
+  ]);
   for (const part of ['café', 'j_1', 'greeter', '挨拶', 'escalate', 'no database', 'start it', notice.next_command]) {
     expect(requests[0].body).toContain(part);
   }
@@ -129,14 +131,17 @@ test('a busy server is tried again, unless it asks for a wait past the deadline'
 test('a redirect is not followed', async () => {
   const elsewhere = await listen();
   const { url } = await listen((response) => response.writeHead(307, { location: elsewhere.url }).end());
-  expect(await postJson(url, {}, 'token')).toMatchObject({ ok: false, detail: expect.stringContaining('Redirects') });
+  expect(await postJson(url, {}, { token: 'token' })).toMatchObject({
+    ok: false,
+    detail: expect.stringContaining('Redirects'),
+  });
   expect(elsewhere.requests).toEqual([]);
 });
 
 test('a silent server meets the deadline, and an endless reply is not read', async () => {
   const silent = await listen(() => {});
   const endless = await listen((response) => response.write('more'));
-  expect((await post(silent.url, jsonPayload({}), undefined, 100)).detail).toContain('in time');
+  expect((await post(silent.url, jsonPayload({}), { timeoutMs: 100 })).detail).toContain('in time');
   expect((await postJson(endless.url, {})).ok).toBe(true);
 });
 
@@ -144,4 +149,20 @@ test('a user and password in the URL are sent as Basic authentication', async ()
   const { url, requests } = await listen();
   await postJson(url.replace('//', '//user:p%40ss@'), {});
   expect(requests[0].headers.authorization).toBe(`Basic ${btoa('user:p@ss')}`);
+});
+
+test('a proxy is used, but not for 127.0.0.1', async () => {
+  const [target, proxy] = [await listen(), await listen()];
+  const { port } = new URL(target.url);
+  const tunnels: unknown[] = [];
+  servers.at(-1)!.on('connect', ({ url }, client) => {
+    tunnels.push(url);
+    client.write('HTTP/1.1 200 OK\r\n\r\n');
+    client.pipe(connect(Number(port), '127.0.0.1')).pipe(client);
+  });
+  const env = { HTTP_PROXY: new URL(proxy.url).host };
+  for (const url of [target.url, target.url.replace('127.0.0.1', '127.0.0.2')])
+    expect(await postJson(url, {}, { env })).toMatchObject({ ok: true });
+  expect([tunnels, target.requests.length]).toEqual([[`127.0.0.2:${port}`], 2]);
+  expect((await postJson(target.url, {}, { env: { HTTPS_PROXY: 'http://' } })).detail).toContain('HTTPS_PROXY');
 });

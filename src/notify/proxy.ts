@@ -1,0 +1,15 @@
+import { EnvHttpProxyAgent, fetch } from 'undici';
+
+export type Route = (address: URL, request: RequestInit) => Promise<Response>;
+
+const withScheme = (proxy: string): string => (proxy && !proxy.includes('://') ? `http://${proxy}` : proxy);
+
+/** Node's own fetch knows no proxy. This machine is always reached direct. */
+export function throughProxy(http: string, https: string, except: string): Route {
+  const dispatcher = new EnvHttpProxyAgent({
+    httpProxy: withScheme(http),
+    httpsProxy: withScheme(https),
+    noProxy: `localhost,127.0.0.1,[::1],${except}`,
+  });
+  return (address, request) => fetch(address, { ...(request as object), dispatcher });
+}
