@@ -31,7 +31,9 @@ const HOSTED_URL =
 const listSchema = z.array(z.object({ url: z.string(), isCrossRepository: z.boolean().optional() }));
 
 /** Opens a pull request for a pushed branch, or updates the title and body of the one that is open. */
-export async function openPullRequest(request: PullRequest): Promise<{ ok: true; url: string } | Failure> {
+export async function openPullRequest(
+  request: PullRequest,
+): Promise<{ ok: true; url: string; note?: string } | Failure> {
   const run = runner(request);
   try {
     const repo = await repoFlag(await pushUrl(request.root, request.remote, request.env), run);
@@ -52,8 +54,13 @@ export async function openPullRequest(request: PullRequest): Promise<{ ok: true;
     // --head also matches a branch of the same name in someone's fork.
     const open = listSchema.parse(JSON.parse(listed || '[]')).find((found) => !found.isCrossRepository);
     if (open) {
-      await run('gh', ['pr', 'edit', open.url, ...repo, ...text], body);
-      return { ok: true, url: open.url };
+      // The work is delivered all the same. Distributions ship versions of gh whose `pr edit` GitHub always refuses.
+      const note = await run('gh', ['pr', 'edit', open.url, ...repo, ...text], body).then(
+        () => undefined,
+        (error: unknown) =>
+          failure(`The pull request has the new work but its old description. ${explain(error)}`).detail,
+      );
+      return { ok: true, url: open.url, note };
     }
     const created = await run('gh', ['pr', 'create', ...repo, ...branches, ...text], body);
     const url = /^https?:\/\/\S+$/m.exec(created)?.[0];

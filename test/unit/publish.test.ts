@@ -128,6 +128,13 @@ test("a second run updates the open pull request, and a fork's is left alone", a
   ]);
 });
 
+test('an open pull request is delivered to, even when gh cannot edit its description', async () => {
+  const { script, request } = project();
+  script('bin/gh', `[ "$2" = edit ] && { echo 'GraphQL: Projects (classic)' >&2; exit 1; }\n${GH}`);
+  await openPullRequest(request);
+  expect(await openPullRequest(request)).toEqual({ ok: true, url: PR_URL, note: expect.stringContaining('classic') });
+});
+
 test.each([
   'https://me:hush@github.example/acme/shop.git',
   'https://github.example/acme/shop/',

@@ -57,6 +57,7 @@ async function offer(
   if (!pushed.ok) return failed(redact(pushed.detail));
   if (protocol.delivery === 'push') return { url: null };
   const request = await openPullRequest({ ...where, base, title: redact(title), body: redact(body) });
+  if (request.ok && request.note) scope.note(redact(request.note));
   return request.ok ? { url: request.url } : failed(redact(request.detail));
 }
 
