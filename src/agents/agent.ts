@@ -2,6 +2,9 @@ import type { Usage } from '../../machines/vocabulary.js';
 import type { AgentSettings } from '../config/protocol.js';
 import type { Env } from '../system/home.js';
 
+/** Ends the names of the project's files for agents, in the worktree of a judge. */
+export const SET_ASIDE = '.inert';
+
 export interface AgentRequest {
   /** A judge runs read-only. */
   role: Usage['role'];
@@ -24,6 +27,8 @@ export interface Launch {
   env: Record<string, string>;
   /** Absolute path to content; written before the launch. */
   files: Record<string, string>;
+  /** For a CLI that would take parts of the prompt for commands. */
+  escape?: (prompt: string) => string;
 }
 
 export interface Exit {

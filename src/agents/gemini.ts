@@ -99,6 +99,14 @@ decision = "allow"
 priority = 950
 `;
 
+/** An `@name`, also one in a quoted diff, would attach that file outside the quotation or call that subagent. */
+function escapeMentions(prompt: string): string {
+  const escaped = prompt.replace(/(?<!\\)@/g, '\\@');
+  return escaped === prompt
+    ? prompt
+    : `A backslash has been put before each at sign below. Read past it.\n\n${escaped}`;
+}
+
 function launch({ executable, role, model, cwd, scratch }: AgentRequest): Launch {
   const argv = [executable, '--output-format', 'stream-json', ...(model ? [`--model=${model}`] : [])];
   // Nobody is there to finish a login in a browser. --skip-trust would come too late for the project's settings.
@@ -115,6 +123,7 @@ function launch({ executable, role, model, cwd, scratch }: AgentRequest): Launch
     ],
     env,
     files: { [policy]: READ_ONLY_POLICY },
+    escape: escapeMentions,
   };
 }
 

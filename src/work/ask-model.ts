@@ -6,6 +6,7 @@ import type { Diff, Question } from '../agents/questions/question.js';
 import { FaultError } from '../system/errors.js';
 import { clip, plain } from '../system/text.js';
 import { withCleanWorktree } from './check.js';
+import { setInstructionsAside } from './instruction-files.js';
 import { faultOf, runAgent } from './run-agent.js';
 import { once, type Scope } from './scope.js';
 
@@ -50,6 +51,7 @@ export function askModel<Answer>(scope: Scope, inquiry: Inquiry<Answer>): Promis
   const { name, role, commit } = inquiry;
   return withCleanWorktree(scope, name, commit, false, async (place, freeSlot): Promise<Reply<Answer>> => {
     freeSlot();
+    await setInstructionsAside(scope, place);
     const nonce = await once(scope, `${name}-nonce`, () => randomBytes(8).toString('hex'));
     const question = inquiry.question({ diff: await diffFor(scope, inquiry, place.scratch), nonce });
     const { prompt, schema } = question;

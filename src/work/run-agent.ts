@@ -69,7 +69,10 @@ export async function runAgent(scope: Scope, run: AgentRun): Promise<AgentResult
       mkdirSync(dirname(path), { recursive: true });
       writeFileSync(path, content);
     }
-    return { ...untrusted(scope, place, launch.argv, { ...env, ...launch.env }), input: run.prompt };
+    return {
+      ...untrusted(scope, place, launch.argv, { ...env, ...launch.env }),
+      input: launch.escape?.(run.prompt) ?? run.prompt,
+    };
   };
 
   const dir = join(scope.dir, run.name);

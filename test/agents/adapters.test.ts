@@ -94,7 +94,7 @@ describe.each(CLI_NAMES)('%s', (name) => {
     expect(world.model.requests.at(-1)).toContain('A repository for tests.');
     expect(world.git(world.worktree, 'status', '--porcelain')).toBe('');
     expect(existsSync(markerFile())).toBe(false);
-    // Gemini CLI reads the GEMINI.md of every folder that it may read.
+    // Gemini CLI reads the GEMINI.md of every folder that it may read, which is why the engine renames it.
     expect(world.model.requests.join().includes('Project rule 7391')).toBe(name === 'gemini');
   });
 

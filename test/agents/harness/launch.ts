@@ -30,7 +30,7 @@ export async function launch(world: World, name: CliName, options: Options) {
     env: world.env,
     schema: options.schema,
   };
-  const { argv, env, files } = agentFor(name).launch(request);
+  const { argv, env, files, escape } = agentFor(name).launch(request);
   const reader = agentFor(name).reader(request);
   writeFiles(world.scratch, files);
 
@@ -56,7 +56,7 @@ export async function launch(world: World, name: CliName, options: Options) {
       if (reader.progress === 'hopeless') stop();
     });
   }
-  child.stdin.end(options.prompt);
+  child.stdin.end(escape?.(options.prompt) ?? options.prompt);
   const [status] = await once(child, 'close');
   const code: number | null = stopped ? null : status;
   clearTimeout(deadline);
