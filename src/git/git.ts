@@ -28,6 +28,7 @@ export const ENGINE_SETTINGS = [
   'core.safecrlf=false',
   'core.filesRefLockTimeout=5000',
   'core.packedRefsTimeout=5000',
+  'reftable.lockTimeout=5000',
 ].flatMap((setting) => ['-c', setting]);
 
 /** These differ from call to call; a shell is shared by all calls that agree on the rest. */

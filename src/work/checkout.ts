@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Git } from '../git/git.js';
+import { usesReftable } from '../git/reflog.js';
 import { addWorktree, pointAt, removeWorktree } from '../git/worktrees.js';
 import { listFolder } from '../system/files.js';
 import { despiteReadOnly } from '../system/unlock.js';
@@ -43,6 +44,8 @@ async function force(scope: Scope, worktree: Worktree, gitDir: string, commit: s
     if (!entries || entries.some(({ flag }) => flag)) rmSync(indexOf(worktree), { recursive: true });
   }
   await git.run([...NO_REFLOG, 'checkout', '--quiet', '--force', '--detach', commit]);
+  // The next capture would take the last user's moves for those of its own coder.
+  if (usesReftable(gitDir)) await git.run(['reflog', 'expire', '--expire=all', 'HEAD']);
   trustIndex(worktree);
 }
 

@@ -3,6 +3,7 @@ import type { Bounce } from '../../machines/train-types.js';
 import { isAncestor, tipOf } from '../git/commits.js';
 import { ENGINE_SETTINGS } from '../git/git.js';
 import { clearOwnLocks } from '../git/locks.js';
+import { usesReftable } from '../git/reflog.js';
 import { checkedOutBranches, gitFolderOf, operationOn } from '../git/worktrees.js';
 import type { Command } from '../system/children/child.js';
 import { runCommand } from './commands.js';
@@ -71,7 +72,7 @@ export async function fastForward(scope: Scope, branch: string, tip: string, com
       'land',
       ref,
       tip,
-      join(commonDir, `${ref}.lock`),
+      join(commonDir, usesReftable(commonDir) ? 'reftable/tables.list.lock' : `${ref}.lock`),
       join(gitFolderOf(checkout), 'HEAD.lock'),
       'git',
       ...settings,

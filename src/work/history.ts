@@ -61,10 +61,10 @@ function leftBehind(moves: Move[]): string[] {
 
 /** The coder's whole change, from the tree of its files and from whatever it did with git. */
 export async function changeOf(scope: Scope, worktree: Worktree, found: Change, target: string): Promise<Change> {
-  const moves = readReflog(join(worktree.gitDir ?? '', 'logs', 'HEAD'));
+  const git = gitIn(scope, worktree);
+  const moves = await readReflog(git, worktree.gitDir ?? '', 'HEAD');
   const left = leftBehind(moves);
   if (left.length === 0 && readText(join(worktree.gitDir ?? '', 'HEAD'))?.trim() === worktree.commit) return found;
-  const git = gitIn(scope, worktree);
   let head = (await findRevision(git, 'HEAD'))?.commit ?? found.start.commit;
   let { tree } = found;
   for (const commit of left) {

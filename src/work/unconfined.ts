@@ -1,9 +1,9 @@
 import { lstatSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { readReflog } from '../git/reflog.js';
+import { readReflog, reflogEnd } from '../git/reflog.js';
 import { parseSettings, runsAProgram, userSettingsFiles } from '../git/settings.js';
 import { FaultError } from '../system/errors.js';
-import { listFolder, readText, sizeOf, unlessMissing } from '../system/files.js';
+import { listFolder, readText, unlessMissing } from '../system/files.js';
 import { digest } from '../system/digest.js';
 import { once, type Scope } from './scope.js';
 
@@ -19,10 +19,10 @@ interface Surroundings {
   reflogs: Record<string, number>;
 }
 
-const reflogOf = ({ repository }: Scope, branch: string): string =>
-  join(repository.commonDir, 'logs', 'refs', 'heads', branch);
-
-function look(scope: Scope, branches: string[]): Surroundings {
+async function look(scope: Scope, branches: string[]): Promise<Surroundings> {
+  const reflogs: Surroundings['reflogs'] = {};
+  for (const branch of branches)
+    reflogs[branch] = await reflogEnd(scope.git, scope.repository.commonDir, `refs/heads/${branch}`);
   const { hooksFolder } = scope.setup;
   const hooks = listFolder(hooksFolder).flatMap((name) => {
     const path = join(hooksFolder, name);
@@ -36,7 +36,7 @@ function look(scope: Scope, branches: string[]): Surroundings {
     at: Date.now(),
     hooks: Object.fromEntries(hooks),
     settings: Object.fromEntries(files.map((file) => [file, readText(file) ?? ''])),
-    reflogs: Object.fromEntries(branches.map((branch) => [branch, sizeOf(reflogOf(scope, branch))])),
+    reflogs,
   };
 }
 
@@ -93,13 +93,13 @@ export async function watchUnconfined(
   const before = await once(scope, 'surroundings', () => look(scope, branches));
   const email = `${taskId}@signalbox.invalid`;
   const breach = async (): Promise<FaultError | null> => {
-    const after = look(scope, branches);
-    const moved = Object.entries(before.reflogs).flatMap(([branch, offset]) => {
-      const move = readReflog(reflogOf(scope, branch), offset).find(
-        (each) => each.email === email && each.from !== each.to,
-      );
-      return move ? `The coder moved ${branch} from ${move.from}, past the gates.` : [];
-    });
+    const after = await look(scope, []);
+    const moved: string[] = [];
+    for (const [branch, offset] of Object.entries(before.reflogs)) {
+      const moves = await readReflog(scope.git, scope.repository.commonDir, `refs/heads/${branch}`, offset);
+      const move = moves.find((each) => each.email === email && each.from !== each.to);
+      if (move) moved.push(`The coder moved ${branch} from ${move.from}, past the gates.`);
+    }
     const hooks = differing(before.hooks, after.hooks).map((path) => `The hook ${path} changed.`);
     const found = [...moved, ...hooks, ...(await changedSettings(scope, before, after))];
     // `git status` could run what was just set.

@@ -75,6 +75,8 @@ export class Sandbox {
     SIGNALBOX_HOME: join(this.home, '.signalbox'),
     SCRATCH: this.scratch,
     GIT_CONFIG_NOSYSTEM: '1',
+    // So that the suites can be run on reftable and SHA-256 repositories.
+    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => name.startsWith('GIT_DEFAULT_'))),
   };
   readonly cli: string;
   private readonly children = new Set<ChildProcess>();
