@@ -16,6 +16,7 @@ import {
   isDoneOnTarget,
   isStillVerified,
   record,
+  recordStop,
   rework,
   specKey,
   verify,
@@ -104,6 +105,10 @@ export const taskSetup = setup({
   },
   actions: {
     record: enqueueActions(({ context, event, enqueue }) => apply(enqueue, record(context, event))),
+    recordStop: enqueueActions(({ context, event, enqueue }) => {
+      assertEvent(event, 'captured');
+      apply(enqueue, recordStop(context, event));
+    }),
     startAttempt: assign(({ context }) => ({ attempts: context.attempts + 1, waiting: null, fixedByHand: false })),
     dropWork: assign({ work: null, conflicts: [], hookRejection: null }),
     coderFailed: enqueueActions(({ context, event, enqueue }) => {
@@ -164,7 +169,7 @@ export const taskSetup = setup({
       apply(enqueue, proceed(context, event.jobId));
     }),
     overrule: enqueueActions(({ context, enqueue }) => apply(enqueue, overrule(context))),
-    signReview: assign({ pendingReview: [] }),
-    forgetWork: assign({ halt: null, verified: null, pendingReview: [] }),
+    signReview: assign({ pendingReview: [], owedReview: [] }),
+    forgetWork: assign(({ context }) => ({ halt: null, verified: null, pendingReview: context.owedReview })),
   },
 });

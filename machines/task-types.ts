@@ -174,8 +174,16 @@ export interface TaskContext {
   verified: { work: Work; spec: string; rules: string; passedTree: string | null } | null;
   /** Why a person must look before this work may reach the base. */
   pendingReview: string[];
+  /** The part of that which is for work that an earlier run put on the plan's branch. Only a signature clears it. */
+  owedReview: string[];
+  /** The gates and validators whose last word on this task was a blocker. */
+  blockedBy: string[];
   /** Gates that blocked this task and were changed before an orchestrator's rerun. */
   changedGates: string[];
+  /** The work that a person refused, until a person runs the task again. */
+  refusedTree: string | null;
+  /** A judgement of the unchanged target that a person accepted, and whether they signed its manual criteria. */
+  acceptedAsIs: { tree: string; signature: string; signed: boolean } | null;
 
   halt: Halt | null;
   /** How many runs in a row ended in the same halt, and when the last one did. */
@@ -286,7 +294,11 @@ export function newTask({ id, jobId, version, at, plan = null, redUnder = [] }: 
     stall: null,
     verified: null,
     pendingReview: [],
+    owedReview: [],
+    blockedBy: [],
     changedGates: [],
+    refusedTree: null,
+    acceptedAsIs: null,
     halt: null,
     streak: null,
     proposals: [],

@@ -119,7 +119,12 @@ export const taskMachine = taskSetup.createMachine({
     capturing: {
       description: "Whatever the worktree holds becomes one commit on the task's branch.",
       meta: { effect: 'capture' },
-      on: { captured: { target: 'resolving', actions: 'record' }, ...interruptions },
+      on: {
+        captured: { target: 'resolving', actions: 'record' },
+        // Until the pre-commit hook has seen it, the attempt is not finished.
+        cancel: { target: 'stopping', actions: 'interruptCoder' },
+        fault: interruptions.fault,
+      },
     },
     judging: {
       description: 'Guards, criteria, the test command and the post validators judge the commit in a clean worktree.',
@@ -224,7 +229,7 @@ export const taskMachine = taskSetup.createMachine({
     stopping: {
       description: 'Ends what runs for the task and captures its partial work.',
       meta: { effect: 'stop' },
-      on: { captured: { target: 'cancelled', actions: ['record', 'endWait'] }, fault: interruptions.fault },
+      on: { captured: { target: 'cancelled', actions: ['recordStop', 'endWait'] }, fault: interruptions.fault },
     },
     halting: {
       description: 'Names the halt.',
@@ -295,11 +300,11 @@ export const taskMachine = taskSetup.createMachine({
         merged: { description: 'On the base branch.' },
         already_satisfied: {
           description: 'Its criteria hold on the target with no change.',
-          on: { integrated: { actions: 'record' } },
+          on: { integrated: { actions: 'record' }, authorize: signReview },
         },
         no_changes: {
           description: 'The coder changed nothing, and no criterion shows the task done.',
-          on: { retry, abandon },
+          on: { retry, abandon, authorize: signReview },
         },
         kept: {
           description: "On its own branch or its plan's, not on the base.",
@@ -319,14 +324,14 @@ export const taskMachine = taskSetup.createMachine({
     cancelled: {
       description: 'Stopped on request. Its partial work is on its branch.',
       tags: 'resting',
-      on: { retry, reopen, abandon },
+      on: { retry, reopen, abandon, authorize: signReview },
     },
     abandoned: {
       description: 'Given up by a person, or archived by a reset of its plan.',
       tags: 'resting',
       meta: { effect: 'discard' },
       entry: 'forgetWork',
-      on: { 'worktree.kept': { actions: 'record' }, reopen },
+      on: { 'worktree.kept': { actions: 'record' }, reopen, authorize: signReview },
     },
   },
 });

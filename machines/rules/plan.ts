@@ -1,5 +1,6 @@
 import { audit, tell, type Change } from '../messages.js';
-import type { Outline, PlanContext, PlanEvent, PlanNode, TaskReport } from '../plan-types.js';
+import type { Outline, PlanContext, PlanEvent, PlanNode, PlanVersion, TaskReport } from '../plan-types.js';
+import type { TaskVersion } from '../task-types.js';
 import { nodeStatus, ranks, startable } from './schedule.js';
 
 type PlanChange = Change<PlanContext>;
@@ -15,6 +16,20 @@ const awaitsPerson = (node: PlanNode | undefined): boolean => node?.task?.state 
 export function droppedEscalations(plan: PlanContext, outline: Pick<Outline, 'name'>[]): PlanNode[] {
   const names = new Set(outline.map(({ name }) => name));
   return plan.nodes.filter((node) => awaitsPerson(node) && !names.has(node.name));
+}
+
+/** The escalated task that a person's `proceed` would send to another branch than this run builds on. */
+export function strandedEscalation(
+  { version: last, nodes }: PlanContext,
+  base: string,
+  target: string,
+): PlanNode | undefined {
+  return last?.target === target && last.base === base ? undefined : nodes.find(awaitsPerson);
+}
+
+/** A task that is run by itself must still end up where its plan looks for it. */
+export function deliversTo({ base, target }: PlanVersion, task: TaskVersion): boolean {
+  return task.base === base && task.target === target && (target !== base || task.delivery === 'merge');
 }
 
 /** Whether a run on this base and target would count tasks as done whose work it does not have. */
@@ -46,7 +61,9 @@ export function resume(plan: PlanContext, event: Extract<PlanEvent, { type: 'run
     const old = known.get(outline.name);
     const placed = { ...outline, rank: rank[index] ?? 1 };
     if (old && (!event.reset || awaitsPerson(old))) return { ...old, ...placed, due: isDue(old, outline.digest) };
-    const redUnder = [...new Set([...(old?.redUnder ?? []), ...(old?.task?.redUnder ?? [])])];
+    // That a task was red before it was edited shows nothing, unless it has been done since.
+    const sameProof = old?.task?.status === 'completed' || (old?.ranAs ?? old?.digest) === outline.digest;
+    const redUnder = old && sameProof ? (old.task?.redUnder ?? old.redUnder) : [];
     return { ...placed, ranAs: null, due: true, task: null, redUnder };
   });
   const set = { ...newRun(plan, event.jobId), version: event.version, nodes };
@@ -63,7 +80,14 @@ export function takeReport(plan: PlanContext, name: string, task: TaskReport, st
   const nodes = plan.nodes.map((node) => {
     // A task from before a reset may still speak; it is no longer this node's.
     if (node.name !== name || (!started && node.task?.taskId !== task.taskId)) return node;
-    return { ...node, task, due: node.due && !task.busy && !started, ranAs: started ? node.digest : node.ranAs };
+    // A task that was authorized or retried has finished as it was before the edit, and so reopens.
+    const outdated = task.status === 'completed' && node.ranAs !== node.digest;
+    return {
+      ...node,
+      task,
+      due: !started && (outdated || (node.due && !task.busy)),
+      ranAs: started ? node.digest : node.ranAs,
+    };
   });
   return { set: { nodes } };
 }

@@ -1,6 +1,7 @@
 import type { Judgement, TaskContext } from '../task-types.js';
 import type { Halt, HaltType, Policy, ValidatorResult } from '../vocabulary.js';
 import { halt, haltOfFault, NO_VERDICT, PERSON_DECIDES, warning } from './halts.js';
+import { rerunConcerns } from './objections.js';
 import { haltOfReceipt, namesBlocker } from './receipt.js';
 import { blockerHint } from './stall.js';
 import { verdictOf } from './verdict.js';
@@ -61,13 +62,32 @@ export function reviewHalt(reasons: string[], earlier: ValidatorResult[]): Halt 
 export const isReviewHalt = (stop: Halt | null): boolean =>
   stop?.reason === 'manual_criteria' || stop?.reason === 'unchecked';
 
+/** Any `proceed` settles the concerns about a rerun, so every halt shows them. */
+function shownResults(task: TaskContext, { gates, validators }: Judgement): ValidatorResult[] {
+  return [...gates, ...validators, ...rerunConcerns(task)];
+}
+
+/** A decision on the unchanged target holds while the tree and the verdicts are those that the person saw. */
+function acceptance({ acceptedAsIs }: TaskContext, { tree, signature }: Judgement): TaskContext['acceptedAsIs'] {
+  return acceptedAsIs?.tree === tree && acceptedAsIs.signature === signature ? acceptedAsIs : null;
+}
+
+/** With nothing to land, the criteria alone can show a task done, and the manual ones only by a person's signature. */
+function resolveUnchanged(task: TaskContext, judgement: Judgement): Resolution {
+  const { criteria } = task.version;
+  if (criteria.every(({ kind }) => kind === 'manual')) return { to: 'no_changes' };
+  if (!criteria.some(({ manual }) => manual) || acceptance(task, judgement)?.signed) return { to: 'already_satisfied' };
+  const reasons = [...new Set([...task.owedReview, ...reviewReasons(task, judgement)])];
+  return { to: 'halt', halt: reviewHalt(reasons, shownResults(task, judgement)) };
+}
+
 export function resolveJudgement(task: TaskContext): Resolution {
   const { judgement, version } = task;
   if (!judgement) return { to: 'judge' };
-  const results = [...judgement.gates, ...judgement.validators];
-  const stop = (type: HaltType, reason: string, hint: string, extra: ValidatorResult[] = []): Resolution => ({
+  const results = shownResults(task, judgement);
+  const stop = (type: HaltType, reason: string, hint: string): Resolution => ({
     to: 'halt',
-    halt: halt(type, 'post', reason, hint, [...results, ...extra]),
+    halt: halt(type, 'post', reason, hint, results),
   });
   const verdict = verdictOf(judgement.gates, judgement.validators, version.policy);
   const receipt = haltOfReceipt(task, verdict === 'pass', results);
@@ -76,7 +96,7 @@ export function resolveJudgement(task: TaskContext): Resolution {
   if (baseIsToBlame(task, judgement)) return stop('validator_error', 'base_red', baseRedHint(task));
   if (verdict === 'validator_error') return stop(verdict, 'no_verdict', NO_VERDICT);
 
-  if (verdict !== 'pass') {
+  if (verdict === 'blocker' || (verdict === 'escalate' && !acceptance(task, judgement))) {
     const stalled = judgement.signature === task.previousFailure;
     if (hasAttemptsLeft(task) && !stalled) return { to: 'repair' };
     if (task.bounce && verdict === 'blocker') return { to: 'give_up_rework' };
@@ -84,14 +104,9 @@ export function resolveJudgement(task: TaskContext): Resolution {
     return rejection(task, judgement, verdict, stalled);
   }
 
-  if (task.changedGates.length > 0) {
-    const concerns = task.changedGates.map((id) => warning(id, `${id} blocked this task and has since been changed.`));
-    return stop('escalate', 'gate_changed', PERSON_DECIDES, concerns);
-  }
-  if (!judgement.changed) {
-    const proven = version.criteria.length > 0 && version.criteria.every((criterion) => !criterion.manual);
-    return { to: proven ? 'already_satisfied' : 'no_changes' };
-  }
+  if (rerunConcerns(task).length > 0)
+    return stop('escalate', task.changedGates.length > 0 ? 'gate_changed' : 'refused_before', PERSON_DECIDES);
+  if (!judgement.changed) return resolveUnchanged(task, judgement);
   return { to: task.stall ? 'learn' : 'deliver' };
 }
 
@@ -110,7 +125,7 @@ function rejection(
   verdict: 'blocker' | 'escalate',
   stalled: boolean,
 ): Resolution {
-  const results = [...judgement.gates, ...judgement.validators];
+  const results = shownResults(task, judgement);
   const reason = stalled ? 'stalled' : task.landOnly ? 'rejected' : 'attempts_exhausted';
   if (verdict === 'escalate') return { to: 'halt', halt: halt(verdict, 'post', reason, PERSON_DECIDES, results) };
   // With no criteria the red test may have been the task, so it got its attempts; but nothing shows the work at fault.

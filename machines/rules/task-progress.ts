@@ -2,6 +2,7 @@ import { audit, tell, type Change } from '../messages.js';
 import { currentJob, type TaskContext, type TaskEvent } from '../task-types.js';
 import type { Halt } from '../vocabulary.js';
 import { haltOfFault, haltOfSpec } from './halts.js';
+import { blockedAfter, blockedByTrain } from './objections.js';
 import { reviewReasons } from './resolution.js';
 import { stallOf } from './stall.js';
 import { verdictOf } from './verdict.js';
@@ -27,9 +28,8 @@ export function record(task: TaskContext, event: TaskEvent): TaskChange {
     }
     case 'spec.judged': {
       const verdict = verdictOf([], event.results, task.version.policy);
-      return {
-        set: verdict === 'pass' ? { specCleared: specKey(task) } : { halt: haltOfSpec(verdict, event.results) },
-      };
+      const result = verdict === 'pass' ? { specCleared: specKey(task) } : { halt: haltOfSpec(verdict, event.results) };
+      return { set: { ...result, blockedBy: blockedAfter(task, event.results) } };
     }
     case 'offered':
       return { set: { worktree: event.worktree, offeredAt: event.at } };
@@ -64,7 +64,8 @@ export function record(task: TaskContext, event: TaskEvent): TaskChange {
       // Only two attempts of this run can stall: judging old work again is no attempt.
       const previousFailure = task.attempts - task.attemptsBefore > 1 ? (task.judgement?.signature ?? null) : null;
       const stall = stallOf(task, event.judgement, previousFailure);
-      return { set: { judgement: event.judgement, previousFailure, stall, interruptions: 0 } };
+      const blockedBy = blockedAfter(task, [...event.judgement.gates, ...event.judgement.validators]);
+      return { set: { judgement: event.judgement, previousFailure, stall, blockedBy, interruptions: 0 } };
     }
     case 'diagnosed': {
       const { diagnosis } = event;
@@ -74,11 +75,13 @@ export function record(task: TaskContext, event: TaskEvent): TaskChange {
     case 'learned':
       return { set: { stall: null } };
     case 'landed':
-      return { set: { landing: event.landing, bounce: null } };
+      return { set: { landing: event.landing, bounce: null, blockedBy: [] } };
     case 'integrated':
       return { set: { landing: task.landing && { ...task.landing, branch: task.version.base, onBase: true } } };
-    case 'bounced':
-      return { set: { bounce: event.bounce } };
+    case 'bounced': {
+      const { bounce } = event;
+      return { set: { bounce, blockedBy: bounce.outcome === 'gate_failed' ? blockedByTrain(task) : task.blockedBy } };
+    }
     case 'published':
       return { set: { url: event.url, bounce: null } };
     case 'worktree.kept':
@@ -97,6 +100,12 @@ export function record(task: TaskContext, event: TaskEvent): TaskChange {
     default:
       return {};
   }
+}
+
+/** A cancel runs no pre-commit hook, so what the hook said of this very work still stands. */
+export function recordStop(task: TaskContext, event: Extract<TaskEvent, { type: 'captured' }>): TaskChange {
+  const stands = event.work?.tree === task.work?.tree ? task.hookRejection : null;
+  return record(task, { ...event, hookRejection: event.hookRejection ?? stands });
 }
 
 /** The criteria hold on the target, and once did not: someone has done this task. */
@@ -126,7 +135,7 @@ export function verify(task: TaskContext): Partial<TaskContext> {
   const passedTree = judgement.coversTrain ? judgement.tree : null;
   return {
     verified: { work, spec: version.digests.spec, rules: version.digests.rules, passedTree },
-    pendingReview: reviewReasons(task, judgement),
+    pendingReview: [...new Set([...task.owedReview, ...reviewReasons(task, judgement)])],
   };
 }
 
@@ -134,7 +143,7 @@ export function countHalt(task: TaskContext, halt: Halt, at: number): TaskChange
   const key = `${halt.halt_type}:${halt.phase}`;
   const count = task.streak?.key === key ? task.streak.count + 1 : 1;
   // No earlier pass outlives a blocker, or a retry could deliver without new judgement.
-  const revoked = halt.halt_type === 'blocker' ? { verified: null, pendingReview: [] } : {};
+  const revoked = halt.halt_type === 'blocker' ? { verified: null, pendingReview: task.owedReview } : {};
   return {
     set: { streak: { key, count, at }, proposals: [], waiting: null, ...revoked },
     say: [audit('task_halted', { halt_type: halt.halt_type, reason: halt.reason })],

@@ -1,6 +1,7 @@
 import { audit, type Change, type Message } from '../messages.js';
 import type { TaskContext, TaskEvent } from '../task-types.js';
 import { halt } from './halts.js';
+import { blockedByPerson, changedGates } from './objections.js';
 import { isReviewHalt } from './resolution.js';
 import { specKey, verify } from './task-progress.js';
 import { verdictOf } from './verdict.js';
@@ -28,6 +29,7 @@ function freshRun(task: TaskContext, jobId: string): Partial<TaskContext> {
     diagnosis: null,
     waiting: null,
     halt: null,
+    acceptedAsIs: null,
     bounce: null,
     preflight: [],
     // What passed in an earlier run goes through the train's gates again.
@@ -43,23 +45,20 @@ function firstStep(task: TaskContext, event: RerunEvent): TaskContext['intent'] 
   return coderFinished ? 'judge' : 'code';
 }
 
-/** The gates that blocked the task and are gone or different in the new version. */
-function changedGates(task: TaskContext, event: RerunEvent): string[] {
-  const { halt: last, judgement } = task;
-  const blocked = last?.halt_type === 'blocker' || last?.reason === 'base_red';
-  // Cancelling a task, or its running into a fault, does not undo what was last said of its work.
-  const results = blocked ? last.validator_results : [...(judgement?.gates ?? []), ...(judgement?.validators ?? [])];
-  return results
-    .filter(({ severity }) => severity === 'blocker')
-    .map(({ validator_id: id }) => id)
-    .filter((id) => task.version.gates[id] !== event.version.gates[id]);
+/** That other criteria were once red shows nothing of these, unless the task was done, or judged with nothing to land. */
+function stillRedUnder(task: TaskContext, { version }: RerunEvent): string[] {
+  const settled = task.landing !== null || (task.judgement !== null && task.work === null);
+  const { spec, instructions } = task.version.digests;
+  const criteriaEdited = version.digests.instructions === instructions && version.digests.spec !== spec;
+  return criteriaEdited && !settled ? [] : task.redUnder;
 }
 
 export function rerun(task: TaskContext, event: RerunEvent): Change<TaskContext> {
   const { version } = event;
   const freshStart = event.type === 'retry' && event.freshStart;
   const specReplaced = event.type === 'retry' && event.specReplaced;
-  const changed = changedGates(task, event);
+  const changed = changedGates(task, version);
+  const owedReview = task.landing ? (task.landing.onBase ? [] : task.pendingReview) : task.owedReview;
   const startsOver = freshStart || task.landing !== null;
   const intent = startsOver ? 'code' : firstStep(task, event);
   const cause = specReplaced ? 'spec_replaced' : event.type;
@@ -78,12 +77,18 @@ export function rerun(task: TaskContext, event: RerunEvent): Change<TaskContext>
     landOnly: event.type === 'land',
     landing: null,
     reworks: event.type === 'retry' && intent === 'deliver' ? task.reworks : 0,
+    redUnder: stillRedUnder(task, event),
+    owedReview,
+    blockedBy: task.blockedBy.filter((id) => !changed.includes(id)),
     changedGates: event.via === 'mcp' ? [...new Set([...task.changedGates, ...changed])] : [],
+    refusedTree: event.via === 'mcp' ? task.refusedTree : null,
   };
   if (version.blob !== task.version.blob)
     set.versions = [...task.versions, { blob: version.blob, cause, at: event.at }];
   if (specReplaced || event.type !== 'retry') set.streak = null;
-  if (intent !== 'deliver') Object.assign(set, { verified: null, pendingReview: [] });
+  if (intent !== 'deliver') Object.assign(set, { verified: null, pendingReview: owedReview });
+  // Should this run stop before its coder starts, the next must not take the old work for an answer to new instructions.
+  if (intent === 'code' && task.ending?.kind === 'finished') set.ending = null;
   if (startsOver) Object.assign(set, { judgement: null, ending: null, checkpoint: null, hookRejection: null });
   if (task.landing) set.work = null;
   return { set, say };
@@ -94,22 +99,29 @@ export function proceed(task: TaskContext, jobId: string): Change<TaskContext> {
   const run = { ...freshRun(task, jobId), streak: null };
   if (task.halt?.phase === 'pre') return { set: { ...run, specCleared: specKey(task) } };
 
-  const resumed = { ...run, changedGates: [] };
+  const resumed = { ...run, changedGates: [], refusedTree: null };
   // Should the tree have changed, the decision is void and the new tree is judged, with no attempts added.
   const delivery = { ...resumed, intent: 'deliver' as const, attemptsBefore: task.attemptsBefore };
-  // A review is signed only by a decision that showed it.
-  if (isReviewHalt(task.halt)) return { set: { ...delivery, pendingReview: [], verified: task.verified } };
-
   const { judgement, version, work } = task;
+  // A review is signed only by a decision that showed it.
+  const signed = isReviewHalt(task.halt);
+  const signature = signed ? { pendingReview: [], owedReview: [] } : {};
+  if (signed && judgement?.changed !== false) return { set: { ...delivery, ...signature, verified: task.verified } };
+
   const verdict = judgement && verdictOf(judgement.gates, judgement.validators, version.policy);
   const blocked = task.halt?.reason === 'worker_blocked';
   if (blocked || (verdict !== 'pass' && verdict !== 'escalate')) return { set: { ...resumed, intent: 'code' } };
-  if (!judgement?.changed || judgement.tree !== work?.tree) return { set: { ...resumed, intent: 'judge' } };
+  if (judgement?.changed === false) {
+    const acceptedAsIs = { tree: judgement.tree, signature: judgement.signature, signed };
+    return { set: { ...resumed, ...signature, intent: 'judge', acceptedAsIs } };
+  }
+  if (judgement?.tree !== work?.tree) return { set: { ...resumed, intent: 'judge' } };
   return { set: { ...delivery, ...verify(task) } };
 }
 
 export function overrule(task: TaskContext): Change<TaskContext> {
   const hint = 'A person reviewed the concern and refused the work. Retry with guidance or a corrected spec.';
   const refused = halt('blocker', task.halt?.phase ?? 'post', 'halted_by_person', hint, task.halt?.validator_results);
-  return { set: { halt: refused, ending: null } };
+  const refusedTree = refused.phase === 'post' ? (task.judgement?.tree ?? null) : null;
+  return { set: { halt: refused, ending: null, blockedBy: blockedByPerson(task), refusedTree } };
 }

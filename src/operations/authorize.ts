@@ -19,9 +19,10 @@ const MOST_LISTED = 100;
 
 /** The escalations, and the newest delivered work that nobody has reviewed. */
 export function listDecisions(context: Context): Omit<TaskListView, 'next_cursor'> {
-  const lists = [['halted.escalate'], ['done.kept', 'done.pushed', 'done.pull_request']].map((states) =>
-    listTasks(context, { states, limit: MOST_LISTED }),
-  );
+  const lists = [
+    ['halted.escalate'],
+    ['done.kept', 'done.pushed', 'done.pull_request', 'done.already_satisfied', 'done.no_changes'],
+  ].map((states) => listTasks(context, { states, limit: MOST_LISTED }));
   return {
     tasks: lists.flatMap(({ tasks }) => tasks).filter(({ next }) => next.some(({ action }) => action === 'authorize')),
     damaged: lists.flatMap(({ damaged }) => damaged),

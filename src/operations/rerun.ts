@@ -36,9 +36,9 @@ export async function refreeze(
   return { setup, caller: callerOf(repository, setup, sender) };
 }
 
-function frozenTask(context: Context, id: string): { taskId: string; old: FrozenTask } {
-  const task = find(context, 'task', id).snapshot.context;
-  return { taskId: task.id, old: readBlob<FrozenTask>(context.repository.stateDir, task.version.blob) };
+function frozenTask(context: Context, id: string): { taskId: string; old: FrozenTask; landOnly: boolean } {
+  const { id: taskId, version, landOnly } = find(context, 'task', id).snapshot.context;
+  return { taskId, landOnly, old: readBlob<FrozenTask>(context.repository.stateDir, version.blob) };
 }
 
 function reworded(context: Context, old: FrozenTask, { guidance, replaceSpec }: RetryRequest): FrozenTask {
@@ -51,9 +51,11 @@ function reworded(context: Context, old: FrozenTask, { guidance, replaceSpec }: 
 }
 
 export async function retryTask(context: Context, id: string, asked: RetryRequest = {}): Promise<JobView> {
-  const { taskId, old } = frozenTask(context, id);
+  const { taskId, old, landOnly } = frozenTask(context, id);
   const task = reworded(context, old, asked);
-  const { setup, caller } = await refreeze(context, old.setup, asked);
+  // A person's retry goes on with their `land`. An orchestrator's does not inherit it.
+  const delivery = asked.delivery ?? (landOnly && context.sender.via === 'cli' ? 'merge' : undefined);
+  const { setup, caller } = await refreeze(context, old.setup, { ...asked, delivery });
   assertModule(setup.protocol, task.module);
   assertIsolation(setup.protocol, task.isolated);
   const { jobId } = await request(context.repository, 'retry', {
@@ -90,7 +92,8 @@ export async function retryJob(context: Context, id: string, asked: RetryRequest
 async function landTask(context: Context, id: string): Promise<string> {
   const { taskId, old } = frozenTask(context, id);
   const { setup, caller } = await refreeze(context, old.setup, { delivery: 'merge' });
-  return (await request(context.repository, 'land_task', { caller, taskId, task: { ...old, setup } })).jobId;
+  const task = { ...old, setup: { ...setup, options: old.setup.options } };
+  return (await request(context.repository, 'land_task', { caller, taskId, task })).jobId;
 }
 
 async function landPlan(context: Context, name: string): Promise<string> {

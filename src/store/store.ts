@@ -38,7 +38,7 @@ export class Store {
   }
 
   /** Returns the entry's number. */
-  audit(machine: Kind, id: string, event: string, data: object): number {
+  audit(machine: Kind | 'errand', id: string, event: string, data: object): number {
     const { head, line } = chain(this.head, { event, machine, id, ...data });
     this.head = head;
     this.open.audit.text += line;

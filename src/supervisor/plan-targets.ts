@@ -1,5 +1,5 @@
 import type { PlanContext } from '../../machines/plan-types.js';
-import { droppedEscalations, wouldStrand } from '../../machines/rules/plan.js';
+import { droppedEscalations, strandedEscalation, wouldStrand } from '../../machines/rules/plan.js';
 import { freeBranchName } from '../git/branches.js';
 import type { Git } from '../git/git.js';
 import type { FrozenPlan } from '../store/frozen.js';
@@ -29,6 +29,13 @@ export function whyNotRunnable(
     const { taskId } = dropped.task;
     const message = `${dropped.name} waits for a person's decision, and the plan no longer has a task of that name.`;
     const hint = `Put it back, or have a person settle it with \`signalbox authorize ${taskId}\`.`;
+    return new Refusal('awaiting_authorization', message, hint, { task: taskId });
+  }
+  const stranded = strandedEscalation(stored, setup.base, target);
+  if (stranded?.task) {
+    const { taskId } = stranded.task;
+    const message = `${stranded.name} waits for a person's decision on ${stored.version?.target}, and this run would build on ${target}.`;
+    const hint = `Keep the plan's base and delivery, or have a person settle it with \`signalbox authorize ${taskId}\`.`;
     return new Refusal('awaiting_authorization', message, hint, { task: taskId });
   }
   if (reset || !wouldStrand(stored, setup.base, target)) return null;

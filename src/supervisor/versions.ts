@@ -25,15 +25,19 @@ export function trainRules({
 /** What the task machine needs to know of a frozen task. */
 export function versionOf(task: FrozenTask, blob: string): TaskVersion {
   const { protocol, base } = task.setup;
-  const { limits, validators, policy } = protocol;
+  const { limits, validators, policy, judge } = protocol;
   const instructions = digest([task.spec, task.guidance]);
   const gates: Record<string, string> = Object.fromEntries([
-    ...validators.map((validator) => [validator.id, digest([validator, policy])] as const),
+    ['prepare', digest(protocol.prepare)],
+    ...validators.map((validator) => [validator.id, digest([validator, policy, validator.command ?? judge])] as const),
     ...task.criteria.map(
       (criterion) =>
-        [`criterion:${criterion.id}`, digest(criterion.hints.length > 0 ? criterion.hints : criterion)] as const,
+        [
+          `criterion:${criterion.id}`,
+          digest(criterion.hints.length > 0 ? criterion.hints : [criterion, judge]),
+        ] as const,
     ),
-    ['test', digest(testCommandOf(task))],
+    ['test', digest([testCommandOf(task), protocol.test])],
     ['scope', digest([protocol.protected, task.frozen, task.module && protocol.modules[task.module]?.paths])],
     ['hygiene', digest([protocol.allow_secrets, task.setup.preCommitHook])],
   ]);

@@ -140,3 +140,21 @@ test("a plan names the claims that it waits for, and offers a task once its prer
   }
   expect([(await box.run(['job', 'wait', job_id])).code, box.read('made')]).toEqual([0, null]);
 });
+
+test('an offer that nobody took for a day halts, spends no attempt, and is made again by a retry', async () => {
+  const { box, mcp, job } = await offered();
+  await mcp.call('watch_job', { job_id: job.job_id });
+  const record = join(box.stateDir, 'tasks', job.task_id, 'state.json');
+  await waitFor(() => box.read(record)?.includes('outside.offered'));
+  await box.killSupervisor();
+  for (const file of [record, join(box.stateDir, 'journal.log')].filter(existsSync)) {
+    const dayBefore = (_: string, at: string) => `"offeredAt":${Number(at) - 24 * 3_600_000}`;
+    box.write(file, box.read(file)!.replace(/"offeredAt": ?(\d{13})/g, dayBefore));
+  }
+  expect(await mcp.finish('get_job_status', { job_id: job.job_id })).toMatchObject({
+    attempts: 0,
+    halt: { reason: 'unclaimed' },
+  });
+  await mcp.call('retry_job', { task_id: job.task_id });
+  expect((await mcp.call('claim_task', { wait_seconds: 45 })).attempt).toBe(1);
+});

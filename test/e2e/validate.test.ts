@@ -80,3 +80,14 @@ test('a validation outlives a crash of the supervisor, and leaves nothing behind
   expect((await validation).code).toBe(0);
   await waitFor(() => readdirSync(join(box.stateDir, 'errands')).length === 0);
 });
+
+test("a validation has no job, so its judge's cost is kept in the audit log", async () => {
+  const box = sandbox({
+    protocol: { judge: { agent: 'claude' }, validators: [{ id: 'spec', phase: 'pre', criteria: ['Clear'] }] },
+  });
+  box.script('claude', `echo '{"type":"result","is_error":false,"result":"Hm.","total_cost_usd":0.25}'`);
+  expect((await box.run(['validate', 'Work'])).json.cost.total_usd).toBe(0.5);
+  const entry = JSON.parse(box.read(join(box.stateDir, 'audit.log'))!);
+  expect(entry).toMatchObject({ event: 'validated', data: { usage: [{ cost: 0.25 }, { cost: 0.25 }] } });
+  expect((await box.run(['audit', 'verify'])).json.valid).toBe(true);
+});

@@ -38,6 +38,8 @@ const walks: Record<string, { inputs: any[]; events: (context: any) => any[]; fa
       aTask(version({ limits: { ...oneAttempt, reworks: 1 } })),
       { ...aTask(version({ external: true, limits: oneAttempt })), stall: {} },
       { ...aTask(version({ target: 'side', limits: oneAttempt })), redUnder: ['i'] },
+      { ...aTask(version({ target: 'side', criteria: [] })), pendingReview: ['Look'], owedReview: ['Look'] },
+      { ...aTask(version({ target: 'side' })), pendingReview: ['Look'], owedReview: ['Look'] },
       ...(['branch', 'push', 'pull_request'] as const).map((delivery) =>
         aTask(version({ delivery, criteria: [manual], limits: oneAttempt })),
       ),

@@ -143,7 +143,7 @@ export const PLAN_TOOLS = [
       recordAccount(call.context, planOf(call, plan_name), { ...account, task, notes }),
     say: (plan) =>
       lines(
-        'Noted as unjudged. No status has changed. To have work done by hand judged, retry the task or run the plan.',
+        'Noted as unjudged. It changed no status and released no dependent: only the gates complete a task. To have work done by hand judged, call retry_job with its task_id, or run_plan if it has not run.',
         planText(plan),
       ),
   }),

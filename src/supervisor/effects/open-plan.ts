@@ -55,11 +55,8 @@ async function refuseLostBranch(
   for (const { task, due } of context.nodes) {
     const commit = task && !due && !task.landed ? runtime.engine.context('task', task.taskId).landing?.commit : null;
     if (!commit || (await isAncestor(scope.git, commit, baseTip))) continue;
-    const remedy = `Restore it with \`git branch ${target} <commit>\`, or run the plan with --reset.`;
-    throw new FaultError(
-      'branch_missing',
-      `${target} held finished tasks of this plan and no longer exists. ${remedy}`,
-    );
+    const remedy = `Restore it with \`git branch --force ${target} <commit>\`, or run the plan with --reset.`;
+    throw new FaultError('branch_missing', `${target} no longer holds the finished tasks of this plan. ${remedy}`);
   }
 }
 
@@ -80,6 +77,7 @@ export const open: Effect<'plan'> = async (run) => {
     return upToDate;
   }
   const shared = await mergeBase(git, tip, baseTip);
+  if (shared === tip) await refuseLostBranch(run, scope, target, baseTip);
   if (shared === baseTip) return upToDate;
   // A branch with nothing of its own just follows the base.
   if (shared === tip && 'landed' in (await fastForward(scope, target, tip, baseTip))) return upToDate;

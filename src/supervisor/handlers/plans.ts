@@ -95,7 +95,13 @@ export const landPlan: Handler<'land_plan'> = async (runtime, { caller, plan: fr
   const tasks = await tasksBetween(git, `refs/heads/${version.base}`, tip.commit);
 
   return () => {
-    const unsigned = tasks.find((id) => engine.find('task', id)?.document.snapshot.context.pendingReview.length);
+    const plan = existing(runtime, 'plan', name);
+    // A task whose change the branch already had has no commit there.
+    const own = plan.document.snapshot.context.nodes.flatMap(({ task }) =>
+      task?.pendingReview.length && !task.landed ? task.taskId : [],
+    );
+    const unsigned =
+      own[0] ?? tasks.find((id) => engine.find('task', id)?.document.snapshot.context.pendingReview.length);
     if (unsigned) {
       const message = `${unsigned} is unchecked or has a manual criterion, so a person must sign it before it reaches ${version.base}.`;
       throw new Refusal(
@@ -105,7 +111,6 @@ export const landPlan: Handler<'land_plan'> = async (runtime, { caller, plan: fr
         { task: unsigned },
       );
     }
-    const plan = existing(runtime, 'plan', name);
     const lastJob = plan.document.snapshot.context.jobs.at(-1);
     if (!plan.traits.resting) throw planRunning(name, lastJob);
     const jobId = startJob(runtime, { kind: 'plan', subject: name, title: version.title, caller, resumes: lastJob });

@@ -1,5 +1,6 @@
 import type { Untimed } from '../../../machines/messages.js';
 import { whyRefused, type Action } from '../../../machines/rules/moves.js';
+import { deliversTo } from '../../../machines/rules/plan.js';
 import { currentJob, newTask, type TaskEvent } from '../../../machines/task-types.js';
 import type { FrozenTask } from '../../store/frozen.js';
 import { digest } from '../../system/digest.js';
@@ -75,9 +76,21 @@ export const runTask: Handler<'run_task'> =
     return { jobId };
   };
 
+/** A plan may have moved to another target since its task last ran. */
+function onPlansTarget({ engine }: Runtime, task: FrozenTask): FrozenTask {
+  const version = task.plan && engine.find('plan', task.plan.name)?.document.snapshot.context.version;
+  if (!task.plan || !version) return task;
+  const moved = { ...task, plan: { ...task.plan, target: version.target } };
+  if (deliversTo(version, versionOf(moved, ''))) return moved;
+  const message = `The plan ${task.plan.name} builds on ${version.target}, and this retry would deliver elsewhere.`;
+  const hint = 'Keep its base and delivery, or first run the plan again with the new ones.';
+  throw new Refusal('target_changed', message, hint, { plan: task.plan.name });
+}
+
 export const retry: Handler<'retry'> =
-  (runtime, { caller, taskId, task, ...options }) =>
+  (runtime, { caller, taskId, task: asked, ...options }) =>
   () => {
+    const task = onPlansTarget(runtime, asked);
     const version = versionOf(task, digest(task));
     const answer = resume(runtime, caller, taskId, 'retry', (jobId) => ({
       type: 'retry',

@@ -65,6 +65,14 @@ async function perform(runtime: Runtime, { submitter, task, phase }: Requests['v
     const fault = faultOf(cause);
     const type = fault.type === 'internal_error' ? fault.type : 'validator_error';
     return { results: [], checked: false, halt: haltOfFault({ ...fault, type }, phase), usage };
+  } finally {
+    // It has no job to keep its cost, and whoever asked may have left.
+    if (usage.length > 0) {
+      runtime.engine.store.audit('errand', 'validate', 'validated', {
+        data: { phase, session: submitter.session, usage },
+      });
+      runtime.engine.flush();
+    }
   }
 }
 
