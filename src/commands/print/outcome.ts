@@ -48,11 +48,14 @@ export function haltText(halt: Halt | null, criteriaShown = false): string {
 export const showsFailures = (criteria: JobView['criteria']): boolean =>
   criteria.some(({ failures }) => failures.length > 0);
 
+const preflightNote = (passed: boolean | null): string =>
+  passed === false ? ' (it held before this work)' : ' (passed at pre-flight: proves nothing about this run)';
+
 export function criteriaText(criteria: JobView['criteria']): string {
   return lines(
     ...criteria.map(({ text, passed, passed_at_preflight, failures }) =>
       lines(
-        `${passed === null ? '?' : passed ? '✓' : '✗'} ${text}${passed_at_preflight ? ' (passed at pre-flight: proves nothing about this run)' : ''}`,
+        `${passed === null ? '?' : passed ? '✓' : '✗'} ${text}${passed_at_preflight ? preflightNote(passed) : ''}`,
         ...failures.map(({ hint, output }) => indent(lines(hint !== text && `[${hint}]`, failureGist(output)), 4)),
       ),
     ),
