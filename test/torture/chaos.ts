@@ -66,7 +66,8 @@ export async function rage(
   for (let dealt = 0; dealt < most;) {
     await sleep(dice.between(20, longestPause));
     if (until.aborted) return;
-    const blow = dice.pick(kinds)!;
+    // Each kind has a turn first, so that even a short run meets them all.
+    const blow = kinds[dealt] ?? dice.pick(kinds)!;
     const struck = await (blow === 'reboot'
       ? reboot(box, dice)
       : blow === 'full disk'

@@ -13,8 +13,8 @@ import { makeScenario } from './scenario.js';
 /** Rounds take turns. In the first kind no child dies, so the work must go through with no help at all. */
 const WEATHERS: { kinds: Blow[]; most: number; atBoundaries: number }[] = [
   { kinds: ['supervisor', 'command'], most: 12, atBoundaries: 30 },
-  { kinds: ['supervisor', 'command', 'wrapper', 'wrapper', 'reboot', 'reboot'], most: 16, atBoundaries: 15 },
-  { kinds: ['supervisor', 'full disk', 'full disk'], most: 10, atBoundaries: 10 },
+  { kinds: ['wrapper', 'reboot', 'supervisor', 'command', 'wrapper', 'reboot'], most: 16, atBoundaries: 15 },
+  { kinds: ['full disk', 'supervisor', 'full disk'], most: 10, atBoundaries: 10 },
 ];
 
 const { values } = parseArgs({
