@@ -10,9 +10,9 @@ import { median, report, seconds } from './support/numbers.js';
 import { assertLanded, independentTasks, landPlan, writePlan } from './support/plan.js';
 import { CLI, inScratch } from './support/scratch.js';
 
-const TASKS = 24;
-const CODER_SECONDS = 6;
-const CODERS_EACH = 2;
+// All workers share these cores, so coders that end much sooner would measure the cores and not the fleet.
+const TASKS = 12;
+const CODER_SECONDS = 10;
 const MS_PER_TICK = 10;
 const ms = { unit: ' ms' };
 
@@ -69,10 +69,10 @@ async function throughput(server) {
   const tasks = independentTasks(TASKS, () => CODER_SECONDS);
   let first;
   for (const count of [1, 2, 4]) {
-    const took = await inFleet(server, count, CODERS_EACH, (scratch, protocol) => landPlan(scratch, tasks, protocol));
+    const took = await inFleet(server, count, 1, (scratch, protocol) => landPlan(scratch, tasks, protocol));
     first ??= took;
-    const rate = `${seconds(took)}, ${((TASKS / took) * 60).toFixed(0)} tasks a minute`;
-    const name = `${TASKS} tasks of ${CODER_SECONDS} s on ${count} × ${CODERS_EACH} coders: ${rate}`;
+    const rate = `${seconds(took)}, ${((TASKS / took) * 60).toFixed(1)} tasks a minute`;
+    const name = `${TASKS} tasks of ${CODER_SECONDS} s on ${count} × 1 coder: ${rate}`;
     report(name, first / took, count === 4 ? { least: 3 } : {});
   }
 }
