@@ -11,6 +11,7 @@ import {
   type Resolution,
 } from './rules/resolution.js';
 import {
+  awaitsJudgement,
   board,
   countHalt,
   isDoneOnTarget,
@@ -76,9 +77,7 @@ export const taskSetup = setup({
     specCleared: ({ context }) => !context.version.hasSpecValidators || context.specCleared === specKey(context),
     halted: ({ context }) => context.halt !== null,
     doneOnTarget: ({ context }) => context.bounce === null && isDoneOnTarget(context),
-    workAwaitsJudgement: ({ context: { work, conflicts, intent, fixedByHand, landOnly } }) =>
-      conflicts.length === 0 &&
-      (intent === 'judge' || (work !== null && (intent === 'deliver' || fixedByHand || landOnly))),
+    workAwaitsJudgement: ({ context }) => awaitsJudgement(context),
     external: ({ context }) => context.version.external,
     holdsLease: ({ context, event }) => event.type === 'hand_in' && holdsLease(context, event.key, event.at),
     landOnly: ({ context }) => context.landOnly,

@@ -58,7 +58,7 @@ export function record(task: TaskContext, event: TaskEvent): TaskChange {
       const fromGit = { commit: work?.commit ?? null, changed_files: changedFiles };
       const checkpoint =
         task.checkpoint && task.checkpointIsFresh ? { ...task.checkpoint, ...fromGit } : task.checkpoint;
-      return { set: { work, hookRejection, checkpoint, start: work?.start ?? task.start } };
+      return { set: { work, hookRejection, checkpoint, start: work?.start ?? task.start, mergedByHand: false } };
     }
     case 'judged': {
       // Only two attempts of this run can stall: judging old work again is no attempt.
@@ -119,11 +119,19 @@ export function isDoneOnTarget(task: TaskContext): boolean {
   return green && wasRed && !workStands;
 }
 
-export function isStillVerified({ intent, verified, work, version }: TaskContext): boolean {
+/** Work that has vanished leaves nothing to judge: the target's green criteria would pass for it. */
+export function awaitsJudgement(task: TaskContext): boolean {
+  const { work, conflicts, intent, fixedByHand, landOnly } = task;
+  if (work === null) return intent === 'judge' && (task.mergedByHand || task.acceptedAsIs !== null);
+  return conflicts.length === 0 && (intent !== 'code' || fixedByHand || landOnly);
+}
+
+export function isStillVerified({ intent, verified, work, version, mergedByHand }: TaskContext): boolean {
   return (
     intent === 'deliver' &&
     verified !== null &&
-    verified.work.tree === work?.tree &&
+    work !== null &&
+    (mergedByHand || verified.work.tree === work.tree) &&
     verified.spec === version.digests.spec &&
     verified.rules === version.digests.rules
   );

@@ -44,8 +44,8 @@ async function force(scope: Scope, worktree: Worktree, gitDir: string, commit: s
     if (!entries || entries.some(({ flag }) => flag)) rmSync(indexOf(worktree), { recursive: true });
   }
   await git.run([...NO_REFLOG, 'checkout', '--quiet', '--force', '--detach', commit]);
-  // The next capture would take the last user's moves for those of its own coder.
-  if (usesReftable(gitDir)) await git.run(['reflog', 'expire', '--expire=all', 'HEAD']);
+  // The next capture would take the last user's moves for those of its own coder. There may be no reflog yet.
+  if (usesReftable(gitDir)) await git.attempt(['reflog', 'expire', '--expire=all', 'HEAD']);
   trustIndex(worktree);
 }
 

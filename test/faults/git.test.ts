@@ -81,17 +81,16 @@ describe('locks', () => {
     expect([(await done).code, filesOn(box, 'main').length, box.read('.git/config.lock')]).toEqual([0, 21, '']);
   });
 
-  test.each(['index.lock', 'HEAD.lock', 'refs/heads/main.lock'])(
-    'such as a stale %s are named, never deleted',
-    async (lock) => {
-      const box = sandbox({ protocol: MERGE });
-      const before = checkoutOf(box);
-      box.write(`.git/${lock}`, '');
-      const { code, json } = await box.run(['run', 'Work']);
-      expect([code, json.delivery.detail]).toEqual([2, expect.stringContaining(lock)]);
-      expect([box.read(`.git/${lock}`), checkoutOf(box)]).toEqual(['', before]);
-    },
-  );
+  const REF_LOCK =
+    process.env.GIT_DEFAULT_REF_FORMAT === 'reftable' ? 'reftable/tables.list.lock' : 'refs/heads/main.lock';
+  test.each(['index.lock', 'HEAD.lock', REF_LOCK])('such as a stale %s are named, never deleted', async (lock) => {
+    const box = sandbox({ protocol: MERGE });
+    const before = checkoutOf(box);
+    box.write(`.git/${lock}`, '');
+    const { code, json } = await box.run(['run', 'Work']);
+    expect([code, json.delivery.detail]).toEqual([2, expect.stringContaining(lock)]);
+    expect([box.read(`.git/${lock}`), checkoutOf(box)]).toEqual(['', before]);
+  });
 });
 
 describe('line endings', () => {

@@ -4,9 +4,9 @@ import { afterEach, expect, test } from '@jest/globals';
 import { judgeAnswering } from '../support/judge.js';
 import { orchestrators } from '../support/mcp.js';
 import { CODER, coded, made, named, statuses, task, writePlan } from '../support/plans.js';
-import { sandboxes } from '../support/sandbox.js';
+import { sandboxes, waitFor } from '../support/sandbox.js';
 import { onTerminal } from '../support/terminal.js';
-import { filesOn, ONE_TRY } from './scenes.js';
+import { filesOn, ONE_TRY, sh } from './scenes.js';
 
 const orchestrator = orchestrators(afterEach);
 const sandbox = sandboxes(afterEach);
@@ -99,6 +99,33 @@ test("an orchestrator's retry does not inherit a person's land", async () => {
   box.git('clean', '-fq', 'work.txt');
   const job = await (await orchestrator(box)).finish('retry_job', { task_id, append_spec: 'Do more.' });
   expect([job.delivery.outcome, filesOn(box, 'main')]).toEqual(['kept', []]);
+});
+
+test.each([
+  ['deleted', (branch: string) => `git branch -D ${branch}`],
+  ['reset to the base', (branch: string) => `git branch --force ${branch} main`],
+])('a retry of work whose branch was %s calls the coder, whatever the criteria say', async (_, lose) => {
+  const validators = [{ id: 'picky', command: '! grep -sx 1 work.txt' }];
+  const box = sandbox({ protocol: { ...ONE_TRY, validators }, coder: 'echo "$SIGNALBOX_ATTEMPT" > work.txt' });
+  const { task_id, delivery } = (await box.run(['run', 'Work', '--check', 'file-exists: README.md'])).json;
+  const kept = await waitFor(async () => (await box.run(['task', 'show', task_id])).json.worktree);
+  sh(box, `rm -rf '${kept}'; ${lose(delivery.branch)}`);
+  expect([(await box.run(['run', '--retry', task_id])).code, box.read('work.txt')]).toEqual([0, '2\n']);
+});
+
+test('a retry notices work that was amended and merged by hand, and moves no branch', async () => {
+  const box = sandbox({ protocol: BRANCH, coder: 'echo done | tee junk.txt > work.txt' });
+  const { task_id, delivery } = (await box.run(['run', 'Work'])).json;
+  sh(
+    box,
+    `git switch -q ${delivery.branch}; git rm -q junk.txt; git commit -q --amend --no-edit; git switch -q main; git merge -q -`,
+  );
+  const tip = box.git('rev-parse', 'main');
+  expect([(await box.run(['run', '--retry', task_id])).code, box.git('rev-parse', 'main'), box.launches]).toEqual([
+    0,
+    tip,
+    1,
+  ]);
 });
 
 test('changing the judge that blocked a task is changing its gate', async () => {

@@ -34,7 +34,12 @@ const walks: Record<string, { inputs: any[]; events: (context: any) => any[]; fa
     inputs: [
       aTask(version({ hasJudge: true, hasSpecValidators: true })),
       { ...aTask(version({ hasSpecValidators: true, isolated: false })), interruptions: MAX_INTERRUPTIONS },
-      { ...aTask(version({ limits: oneAttempt })), intent: 'judge', interruptions: MAX_INTERRUPTIONS },
+      {
+        ...aTask(version({ limits: oneAttempt })),
+        intent: 'judge',
+        acceptedAsIs: {},
+        interruptions: MAX_INTERRUPTIONS,
+      },
       aTask(version({ limits: { ...oneAttempt, reworks: 1 } })),
       { ...aTask(version({ external: true, limits: oneAttempt })), stall: {} },
       { ...aTask(version({ target: 'side', limits: oneAttempt })), redUnder: ['i'] },

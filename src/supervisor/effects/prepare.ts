@@ -8,6 +8,7 @@ import {
   mergeTrees,
   replay,
   revision,
+  tasksBetween,
   tipOf,
   type Revision,
 } from '../../git/commits.js';
@@ -68,10 +69,17 @@ async function resume({ scope, task }: TaskTools, context: TaskContext): Promise
     return nothing;
   }
 
-  const mergedByHand = work !== null && (await isAncestor(git, (latest ?? work).commit, tip.commit));
-  if (work && intent === 'deliver' && (mergedByHand || latest?.tree === work.tree))
-    return { ...nothing, start: work.start, commit: work, mergedByHand };
-  if (!latest || mergedByHand) return nothing;
+  if (work && (await isAncestor(git, (latest ?? work).commit, tip.commit))) {
+    // The branch may have been rebased or amended before it was merged, or just reset to the target.
+    const merged = (await isAncestor(git, work.commit, tip.commit)) ? work : { ...work, ...latest };
+    const mergedByHand = merged === work || (await tasksBetween(git, work.start, merged.commit)).includes(context.id);
+    return mergedByHand && intent === 'deliver'
+      ? { ...nothing, start: work.start, commit: merged, mergedByHand }
+      : { ...nothing, mergedByHand };
+  }
+  if (work && intent === 'deliver' && latest?.tree === work.tree)
+    return { ...nothing, start: work.start, commit: work };
+  if (!latest) return nothing;
 
   const before = await revision(git, work?.start ?? context.start ?? tip.commit);
   const { start, tree } = await rebuild(git, { start: before, tree: latest.tree }, latest.commit, version.target, null);
@@ -85,6 +93,8 @@ async function resume({ scope, task }: TaskTools, context: TaskContext): Promise
     commit,
     conflicts: moved.conflicts,
     fixedByHand: work !== null && latest.tree !== work.tree,
+    // The target has the same change, as after a squash.
+    mergedByHand: commit === null && tree !== start.tree,
   };
 }
 
