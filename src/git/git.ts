@@ -37,6 +37,15 @@ const NOT_STARTED = 127;
 
 const nameOf = (args: string[]): string => `git ${args.find((arg) => /^[a-z][a-z-]*$/.test(arg))}`;
 
+/** In a reftable repository, git does not name the lock that is in its way. */
+const explained = (stderr: string): string =>
+  stderr
+    .trim()
+    .replace(
+      /cannot lock references/,
+      '$&. If no git is running, remove reftable/tables.list.lock from the git folder',
+    );
+
 function commandLine(args: string[], { cwd, env, input }: GitOptions): string {
   const variables = Object.entries(env).flatMap(([name, value]) =>
     PER_CALL.test(name) && value !== undefined ? `${name}=${quoted(value)}` : [],
@@ -95,7 +104,8 @@ export class Git {
   /** The output, less its last newline. A failure is an `environment_error` with git's own words. */
   async run(args: string[], options: Pick<GitOptions, 'input' | 'timeoutMs'> = {}): Promise<string> {
     const { code, stdout, stderr } = await this.attempt(args, options);
-    if (code !== 0) throw new FaultError('git_failed', `${nameOf(args)} failed: ${stderr.trim() || `exit ${code}`}`);
+    if (code !== 0)
+      throw new FaultError('git_failed', `${nameOf(args)} failed: ${explained(stderr) || `exit ${code}`}`);
     return stdout.replace(/\n$/, '');
   }
 

@@ -81,16 +81,28 @@ describe('locks', () => {
     expect([(await done).code, filesOn(box, 'main').length, box.read('.git/config.lock')]).toEqual([0, 21, '']);
   });
 
-  const REF_LOCK =
-    process.env.GIT_DEFAULT_REF_FORMAT === 'reftable' ? 'reftable/tables.list.lock' : 'refs/heads/main.lock';
-  test.each(['index.lock', 'HEAD.lock', REF_LOCK])('such as a stale %s are named, never deleted', async (lock) => {
+  const reftable = process.env.GIT_DEFAULT_REF_FORMAT === 'reftable';
+  (reftable ? test : test.skip)("such as a reftable's one lock are named, and cost no work", async () => {
     const box = sandbox({ protocol: MERGE });
-    const before = checkoutOf(box);
-    box.write(`.git/${lock}`, '');
-    const { code, json } = await box.run(['run', 'Work']);
-    expect([code, json.delivery.detail]).toEqual([2, expect.stringContaining(lock)]);
-    expect([box.read(`.git/${lock}`), checkoutOf(box)]).toEqual(['', before]);
+    box.write('.git/reftable/tables.list.lock', '');
+    const { json } = await box.run(['run', 'Work']);
+    expect(json.halt.hint).toContain('reftable/tables.list.lock');
+    box.setCoder('true');
+    sh(box, 'rm .git/reftable/tables.list.lock');
+    expect([(await box.run(['run', '--retry', json.task_id])).code, box.read('work.txt')]).toEqual([0, 'done\n']);
   });
+
+  test.each(['index.lock', 'HEAD.lock', ...(reftable ? [] : ['refs/heads/main.lock'])])(
+    'such as a stale %s are named, never deleted',
+    async (lock) => {
+      const box = sandbox({ protocol: MERGE });
+      const before = checkoutOf(box);
+      box.write(`.git/${lock}`, '');
+      const { code, json } = await box.run(['run', 'Work']);
+      expect([code, json.delivery.detail]).toEqual([2, expect.stringContaining(lock)]);
+      expect([box.read(`.git/${lock}`), checkoutOf(box)]).toEqual(['', before]);
+    },
+  );
 });
 
 describe('line endings', () => {
