@@ -40,10 +40,18 @@ function broadcast(config: UserConfig, message: Message, env: Env): Promise<Deli
   );
 }
 
+/** Unless it is asked to wait, Discord's API reports success for a message that it did not save. */
+function addressOf(type: Target['type'], url: string): string {
+  const address = type === 'discord' ? URL.parse(url) : null;
+  if (!address?.pathname.startsWith('/api/')) return url;
+  address.searchParams.set('wait', 'true');
+  return address.href;
+}
+
 async function deliver({ type, url, token }: Target, message: Message, env: Env): Promise<PostResult> {
   try {
     const bearer = token ? resolveReference(token, env) : undefined;
-    return await post(resolveReference(url, env), PAYLOADS[type](message), { token: bearer, env });
+    return await post(addressOf(type, resolveReference(url, env)), PAYLOADS[type](message), { token: bearer, env });
   } catch (error) {
     return { ok: false, detail: messageOf(error) };
   }

@@ -40,13 +40,11 @@ function slack(message: Message): Payload {
 /** A code block shows markup as typed, as long as no run of backticks closes it. */
 function discord(message: Message): Payload {
   const text = describe(message, DISCORD_BYTES, (value) => value.replace(/`(?=`)/g, '`' + ZERO_WIDTH_SPACE));
-  const payload = jsonPayload({
+  return jsonPayload({
     content: [`**${HEADLINES[message.event]}**`, '```', text, '```'].join('\n'),
     allowed_mentions: { parse: [] },
     flags: DISCORD_SUPPRESS_EMBEDS,
   });
-  // Without it, Discord reports success for a message that it did not save.
-  return { ...payload, query: { wait: 'true' } };
 }
 
 /** A TextBlock renders Markdown and a TextRun does not, so users' text goes in runs. */

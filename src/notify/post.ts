@@ -9,8 +9,6 @@ import type { Route } from './proxy.js';
 export interface Payload {
   headers: Record<string, string>;
   body: string;
-  /** Added to the URL. */
-  query?: Record<string, string>;
 }
 
 interface PostOptions {
@@ -52,7 +50,6 @@ export async function post(
   const address = new URL(url);
   const headers = { ...payload.headers, ...authorization(address, token), 'user-agent': 'signalbox' };
   address.username = address.password = '';
-  for (const [name, value] of Object.entries(payload.query ?? {})) address.searchParams.set(name, value);
   const route = await routeOf(env).catch(() => null);
   if (!route) return { ok: false, detail: 'HTTPS_PROXY or HTTP_PROXY is not a valid http or https address.' };
   const deadline = Date.now() + timeoutMs;

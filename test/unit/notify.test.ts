@@ -46,9 +46,7 @@ test.each(TARGET_TYPES)('%s names the project, job, task, outcome, blocker and n
   const config = configOf([{ type, name: 'phone', url: 'env:URL', token: 'env:TOKEN' }]);
   const results = await sendNotice(config, notice, { URL: url, TOKEN: 'tk\n' });
   expect(results).toEqual([{ target: 'phone', ok: true, detail: 'HTTP 200 OK' }]);
-  expect(requests).toMatchObject([
-    { url: type === 'discord' ? '/hush?wait=true' : '/hush', headers: { authorization: 'Bearer tk' } },
-  ]);
+  expect(requests).toMatchObject([{ url: '/hush', headers: { authorization: 'Bearer tk' } }]);
   for (const part of ['café', 'j_1', 'greeter', '挨拶', 'escalate', 'no database', 'start it', notice.next_command]) {
     expect(requests[0].body).toContain(part);
   }
@@ -165,4 +163,14 @@ test('a proxy is used, but not for 127.0.0.1', async () => {
     expect(await postJson(url, {}, { env })).toMatchObject({ ok: true });
   expect([tunnels, target.requests.length]).toEqual([[`127.0.0.2:${port}`], 2]);
   expect((await postJson(target.url, {}, { env: { HTTPS_PROXY: 'http://' } })).detail).toContain('HTTPS_PROXY');
+});
+
+test("Discord's API is asked to confirm the message", async () => {
+  const { url, requests } = await listen();
+  await sendNotice(
+    configOf([{ type: 'discord', url: url.replace('hush', 'api/webhooks/1/x?thread_id=2') }]),
+    notice,
+    {},
+  );
+  expect(requests).toMatchObject([{ url: '/api/webhooks/1/x?thread_id=2&wait=true' }]);
 });
