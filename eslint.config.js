@@ -20,7 +20,10 @@ const forbid = (regex, message) => ({ 'no-restricted-imports': ['error', { patte
 const importDirection = layers.slice(1).map((folders, index) => ({
   files: folders.map((folder) => `src/${folder}/**`),
   rules: forbid(
-    `^(\\.\\./)+(${layers.slice(0, index + 1).flat().join('|')})/`,
+    `^(\\.\\./)+(${layers
+      .slice(0, index + 1)
+      .flat()
+      .join('|')})/`,
     'Imports point down the layers; see docs/architecture.md.',
   ),
 }));

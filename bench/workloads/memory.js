@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { assertLanded, independentTasks, writePlan } from '../support/plan.js';
 import { CLI, inScratch } from '../support/scratch.js';
 
-const WAITING_S = 10;
+const WAITING_S = 30;
 const TICKS_PER_SECOND = 100;
 
 /** The follower, the supervisor, its shells and the wrappers: all that runs for this scratch but the coders. */
@@ -45,7 +45,7 @@ export default async function memory({ sized, report }) {
   const tasks = independentTasks(sized(32));
   let share;
   const waiting = await inScratch({}, (scratch) =>
-    peakMemory(scratch, tasks, `: > "$SCRATCH/$SIGNALBOX_TASK_NAME"; sleep ${WAITING_S * 2}`, async (follower) => {
+    peakMemory(scratch, tasks, `: > "$SCRATCH/$SIGNALBOX_TASK_NAME"; sleep ${WAITING_S + 10}`, async (follower) => {
       const allStarted = () => tasks.every(({ name }) => existsSync(join(scratch.folder, name)));
       while (!allStarted() && follower.exitCode === null) await sleep(100);
       await sleep(2000);

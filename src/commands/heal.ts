@@ -10,7 +10,14 @@ const SOURCES = { git: 'git shows that the file moved', judge: 'Proposed by the 
 const about = ({ name, criterion_id, criterion }: FailedHint): string => `${name}, ${criterion_id}: ${criterion}`;
 
 const changeText = ({ hint, proposed, by, evidence }: Correction): string =>
-  indent(lines(`- [${hint}]`, `+ [${proposed}]`, `${SOURCES[by]}. It fails before the work and holds on it:`, indent(evidence)));
+  indent(
+    lines(
+      `- [${hint}]`,
+      `+ [${proposed}]`,
+      `${SOURCES[by]}. It fails before the work and holds on it:`,
+      indent(evidence),
+    ),
+  );
 
 function healText({ path, proposals, unhealed, proposed_file, next }: HealView): string {
   const applied = proposals.filter(({ applied }) => applied).length;

@@ -1,13 +1,11 @@
 import { resolve } from 'node:path';
 import { boolean, string } from '@oclif/core/flags';
-import { readTextFile } from '../config/text-file.js';
-import { retryTask } from '../operations/rerun.js';
-import { MAX_SPEC_MEGABYTES, runPlan, runTask } from '../operations/submit.js';
+import { MAX_SPEC_MEGABYTES, readTextFile } from '../config/text-file.js';
+import { expectWork } from '../operations/context.js';
 import type { JobView } from '../operations/views/job.js';
 import { codeOf, messageOf, Refusal } from '../system/errors.js';
 import { optionalArg, SignalboxCommand, usageError, type Answer } from './cli/command.js';
 import { backgroundFlag, retryFlags, setupFlags } from './cli/flags.js';
-import { startAndFollow } from './cli/follow.js';
 import { retryRequest } from './cli/retry-request.js';
 
 /** The flags that belong to one way of running alone. */
@@ -77,20 +75,28 @@ export default class Run extends SignalboxCommand {
   async run(): Promise<Answer> {
     const { args, flags } = await this.parse(Run);
     const { plan, retry, mode, delivery, model } = flags;
-    const follow = (start: () => Promise<JobView>): Promise<Answer> =>
-      startAndFollow(this.context, flags.background, start);
+    // The operations are loaded late, beside the supervisor's own start.
+    const follow = async (start: () => Promise<JobView>): Promise<Answer> => {
+      expectWork(this.context);
+      return (await import('./cli/follow.js')).startAndFollow(this.context, flags.background, start);
+    };
+    const submit = (): Promise<typeof import('../operations/submit.js')> => import('../operations/submit.js');
     if (retry !== undefined) {
       refuseStrayFlags('--retry', flags);
       const asked = retryRequest(args.spec, flags);
-      return follow(() => retryTask(this.context, retry, asked));
+      return follow(async () => (await import('../operations/rerun.js')).retryTask(this.context, retry, asked));
     }
     if (plan !== undefined) {
       refuseStrayFlags('--plan', flags);
       if (args.spec !== undefined) throw usageError('A spec cannot go with --plan.');
-      return follow(() => runPlan(this.context, { plan, reset: flags.reset, mode, delivery, model }));
+      return follow(async () =>
+        (await submit()).runPlan(this.context, { plan, reset: flags.reset, mode, delivery, model }),
+      );
     }
     refuseStrayFlags('a spec', flags);
     const task = { spec: readSpec(args.spec, flags['spec-file']), checks: flags.check, module: flags.module };
-    return follow(() => runTask(this.context, { ...task, isolated: !flags['no-isolation'], mode, delivery, model }));
+    return follow(async () =>
+      (await submit()).runTask(this.context, { ...task, isolated: !flags['no-isolation'], mode, delivery, model }),
+    );
   }
 }

@@ -1,5 +1,6 @@
 import { integer, string } from '@oclif/core/flags';
-import { loadProtocol, PROTOCOL_PATH } from '../config/load.js';
+import { loadProtocol } from '../config/load.js';
+import { PROTOCOL_PATH } from '../config/paths.js';
 import { FLEET_ADDRESS } from '../config/protocol.js';
 import { docsPage } from '../system/build.js';
 import { Refusal } from '../system/errors.js';

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { docsPage } from '../system/build.js';
 import { codeOf, messageOf, Refusal } from '../system/errors.js';
 import { conflicts, explain, type Finding } from './findings.js';
+import { PROTOCOL_PATH } from './paths.js';
 import type { Protocol } from './protocol.js';
 import { resolveProtocol } from './resolve.js';
 import { protocolSchema, type ProtocolFile } from './schema.js';
@@ -10,7 +11,6 @@ import { readYaml, type LineProblem } from './yaml-source.js';
 
 export { protocolJsonSchema } from './schema.js';
 
-export const PROTOCOL_PATH = '.signalbox/protocol.yml';
 const MAX_MEGABYTES = 0.25;
 
 function refusal(problems: LineProblem[]): Refusal {

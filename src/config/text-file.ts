@@ -1,5 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 
+export const MAX_SPEC_MEGABYTES = 1;
+
 /** The text of a UTF-8 file. Throws, before reading, if it is no regular file or has more than `maxMegabytes`. */
 export function readTextFile(path: string, maxMegabytes: number): string {
   const stats = statSync(path);

@@ -9,7 +9,7 @@ export async function movesBetween(git: Git, from: string, to: string): Promise<
   const moves = new Map<string, string>();
   const deleted: string[] = [];
   const added: string[] = [];
-  for (let at = 0; at < fields.length; ) {
+  for (let at = 0; at < fields.length;) {
     const [status = '', path = ''] = [fields[at++], fields[at++]];
     if (status.startsWith('R')) moves.set(path, fields[at++] ?? '');
     else (status === 'D' ? deleted : added).push(path);

@@ -58,7 +58,10 @@ export class Shell {
   ) {
     // With no terminal, nothing that it starts can wait on a prompt. It leaves when its input ends, as when we die.
     this.process = spawn('/bin/sh', ['-s'], { cwd: '/', env, detached: true });
-    this.process.on('error', (error) => this.fail(error)).on('exit', () => this.end()).unref();
+    this.process
+      .on('error', (error) => this.fail(error))
+      .on('exit', () => this.end())
+      .unref();
     this.process.stdin?.on('error', () => undefined);
     for (const stream of this.process.stdio ?? []) (stream as Socket | null)?.unref();
   }

@@ -1,5 +1,5 @@
 import { basename, join } from 'node:path';
-import { PROTOCOL_PATH } from '../config/load.js';
+import { PROTOCOL_PATH } from '../config/paths.js';
 import { loadUserConfig, redactedUserConfig } from '../config/user.js';
 import { sendTestNotice } from '../notify/index.js';
 import { Refusal } from '../system/errors.js';

@@ -1,6 +1,10 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { PROTOCOL_PATH } from '../config/paths.js';
 import { findRepository, type Repository } from '../git/repository.js';
 import type { Sender } from '../supervisor/freeze.js';
-import { wakeSupervisor } from '../supervisor/presence.js';
+import { liveSupervisor, supervisorStarter, wakeSupervisor } from '../supervisor/presence.js';
+import { isDiskFull } from '../system/files.js';
 
 /** Where an operation acts, and who asks for it. */
 export interface Context {
@@ -14,4 +18,10 @@ export function openContext(cwd: string, sender: Sender): Context {
   const repository = findRepository(cwd);
   wakeSupervisor(repository.commonDir);
   return { repository, sender, cwd };
+}
+
+/** Lets a supervisor load while the caller loads, reads and checks the work that it is about to submit. */
+export function expectWork({ repository: { root, commonDir, stateDir } }: Context): void {
+  if (existsSync(join(root, PROTOCOL_PATH)) && !liveSupervisor(stateDir) && !isDiskFull(commonDir))
+    supervisorStarter(commonDir)();
 }

@@ -1,5 +1,6 @@
 import { describeAgent, findExecutable } from '../agents/describe.js';
-import { loadProtocol, PROTOCOL_PATH } from '../config/load.js';
+import { loadProtocol } from '../config/load.js';
+import { PROTOCOL_PATH } from '../config/paths.js';
 import type { AgentSettings, FleetSettings, Protocol } from '../config/protocol.js';
 import { loadUserConfig, resolveReference } from '../config/user.js';
 import { freezeSetup } from '../supervisor/freeze.js';

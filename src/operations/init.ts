@@ -1,7 +1,7 @@
 import { lstatSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { detectProject } from '../config/detect.js';
-import { PROTOCOL_PATH } from '../config/load.js';
+import { PROTOCOL_PATH } from '../config/paths.js';
 import type { AgentName } from '../config/protocol.js';
 import { protocolTemplate } from '../config/template.js';
 import type { Context } from './context.js';

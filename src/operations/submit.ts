@@ -1,8 +1,9 @@
 import type { Criterion } from '../../machines/vocabulary.js';
 import type { Protocol } from '../config/protocol.js';
+import { MAX_SPEC_MEGABYTES } from '../config/text-file.js';
 import { parseHint } from '../plans/hints.js';
 import type { FrozenPlan, FrozenTask, SetupOptions } from '../store/frozen.js';
-import { expectRequest, request } from '../supervisor/client.js';
+import { request } from '../supervisor/client.js';
 import { callerOf, freezeSetup } from '../supervisor/freeze.js';
 import { Refusal } from '../system/errors.js';
 import type { Context } from './context.js';
@@ -11,7 +12,6 @@ import { findPlan } from './plans.js';
 import { shown } from './shown.js';
 import type { JobView } from './views/job.js';
 
-export const MAX_SPEC_MEGABYTES = 1;
 const TITLE_LENGTH = 72;
 
 export interface TaskRequest extends SetupOptions {
@@ -111,7 +111,6 @@ async function freezePlan(
   base?: string,
 ): Promise<FrozenPlan> {
   const { name, path } = await findPlan(context, fileOrName);
-  expectRequest(context.repository);
   const setup = await freezeSetup(context.repository, context.sender.env, optionsOf(options), base);
   const { readValidPlan } = await import('../plans/locate.js');
   return { name, path, plan: readValidPlan(path, setup.protocol, context.cwd, (text) => shown(context, text)), setup };

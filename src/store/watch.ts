@@ -4,6 +4,8 @@ import { unlessMissing } from '../system/files.js';
 
 const HEARTBEAT_MS = 1000;
 const SETTLE_MS = 10;
+/** Changes that never let up are taken in fewer, larger portions. */
+const BUSY_MS = 50;
 
 /**
  * Yields at once, then whenever something in one of the folders changes, until the signal aborts.
@@ -22,9 +24,10 @@ export async function* changesIn(folders: string[], signal?: AbortSignal): Async
   try {
     while (!signal?.aborted) {
       changed = false;
+      const lookedAt = performance.now();
       yield;
       if (!changed && !signal?.aborted) await new Promise<void>((resolve) => (wake = resolve));
-      await sleep(SETTLE_MS);
+      await sleep(Math.max(SETTLE_MS, lookedAt + BUSY_MS - performance.now()));
     }
   } finally {
     for (const watcher of watchers) watcher?.close();

@@ -22,11 +22,6 @@ async function exchange<Name extends RequestName>(path: string, message: string)
   }
 }
 
-/** Lets a supervisor load while the caller reads and checks its request. */
-export function expectRequest({ stateDir, commonDir }: Repository): void {
-  if (!liveSupervisor(stateDir) && !isDiskFull(commonDir)) supervisorStarter(commonDir)();
-}
-
 /** Sends a request, starting a supervisor if none runs. The answer comes once the result is stored. */
 export async function request<Name extends RequestName>(
   { stateDir, commonDir }: Repository,

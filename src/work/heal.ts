@@ -95,7 +95,10 @@ export async function findRemedy(scope: Scope, misaimed: Misaimed): Promise<Reme
   const { git } = scope;
   const { hint, work } = misaimed;
   const path = posix.normalize(hint.path);
-  const [atStart, moves] = await Promise.all([nameAt(git, work.start, path), movesBetween(git, work.start, work.commit)]);
+  const [atStart, moves] = await Promise.all([
+    nameAt(git, work.start, path),
+    movesBetween(git, work.start, work.commit),
+  ]);
   const moved = moves.get(atStart) ?? atStart;
   const follow = async (): Promise<Remedy> => prove(git, misaimed, searchOf(hint.kind, hint.pattern, moved), 'git');
   const byGit = moved === path ? { none: `git shows no move of ${path}.` } : await follow().catch(orNone);

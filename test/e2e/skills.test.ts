@@ -11,7 +11,16 @@ const sandbox = sandboxes(afterEach);
 const read = (path: string) => readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8');
 const NAMES = readdirSync(new URL('../../skills', import.meta.url));
 const SKILLS = NAMES.map((name) => read(`skills/${name}/SKILL.md`));
-const spans = (texts: string[]) => [...new Set(texts.flatMap((text) => text.replace(/```[^]*?```/g, "").split("`").filter((_, index) => index % 2 === 1)))];
+const spans = (texts: string[]) => [
+  ...new Set(
+    texts.flatMap((text) =>
+      text
+        .replace(/```[^]*?```/g, '')
+        .split('`')
+        .filter((_, index) => index % 2 === 1),
+    ),
+  ),
+];
 
 test('each skill has the name and description that agents look for', () => {
   const heads = SKILLS.map((text) => parse(text.split('---\n')[1]));
@@ -52,9 +61,11 @@ test('every tool and argument that the skills name exists', async () => {
 
 test("skills go where the protocol's agent looks, and one that was edited is kept", async () => {
   const box = sandbox({ protocol: { coder: { agent: 'claude' } } });
-  const install = async (args: string[] = [], cwd = box.repo) => (await box.run(['skills', 'install', ...args], { cwd })).json.skills;
+  const install = async (args: string[] = [], cwd = box.repo) =>
+    (await box.run(['skills', 'install', ...args], { cwd })).json.skills;
   const outcomes = async (...args: string[]) => (await install(args)).map(({ outcome }: any) => outcome);
-  const paths = (folder: string) => NAMES.map((name) => ({ path: join(folder, 'skills', name, 'SKILL.md'), outcome: 'installed' }));
+  const paths = (folder: string) =>
+    NAMES.map((name) => ({ path: join(folder, 'skills', name, 'SKILL.md'), outcome: 'installed' }));
   const installed = await install();
   expect(installed).toMatchObject(paths(join(box.repo, '.claude')));
   expect(box.read(installed[0].path)).toContain(SKILLS[0]);
