@@ -1,6 +1,4 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { PROTOCOL_PATH } from '../config/paths.js';
 import { findRepository, type Repository } from '../git/repository.js';
 import type { Sender } from '../supervisor/freeze.js';
 import { liveSupervisor, supervisorStarter, wakeSupervisor } from '../supervisor/presence.js';
@@ -21,7 +19,7 @@ export function openContext(cwd: string, sender: Sender): Context {
 }
 
 /** Lets a supervisor load while the caller loads, reads and checks the work that it is about to submit. */
-export function expectWork({ repository: { root, commonDir, stateDir } }: Context): void {
-  if (existsSync(join(root, PROTOCOL_PATH)) && !liveSupervisor(stateDir) && !isDiskFull(commonDir))
-    supervisorStarter(commonDir)();
+export function expectWork({ repository: { commonDir, stateDir } }: Context): void {
+  // A first request that is refused must leave nothing behind.
+  if (existsSync(stateDir) && !liveSupervisor(stateDir) && !isDiskFull(commonDir)) supervisorStarter(commonDir)();
 }

@@ -1,5 +1,5 @@
-import { truncateSync } from 'node:fs';
-import { sizeOf } from '../files.js';
+import { trimSync } from 'fs-native-extensions';
+import { sizeOf, withFile } from '../files.js';
 import { readRange } from '../log-file.js';
 
 /** Of output that comes faster than it can be read, only the end is. This is also the longest line. */
@@ -10,6 +10,7 @@ const NEWLINE = 10;
 /** Follows a file that a child appends to, in bounded memory and disk space. */
 export class OutputFile {
   private offset = 0;
+  private freed = 0;
   private partial: Buffer = Buffer.alloc(0);
 
   constructor(private readonly path: string) {}
@@ -21,10 +22,7 @@ export class OutputFile {
     const fresh = from < size ? readRange(this.path, from, size) : Buffer.alloc(0);
     const skipped = from - this.offset;
     this.offset = size;
-    if (size > MOST_FILE_BYTES) {
-      truncateSync(this.path);
-      this.offset = 0;
-    }
+    if (size - this.freed > MOST_FILE_BYTES) this.freeUpTo(size - MOST_READ_BYTES);
 
     // A line with a piece missing is dropped whole: it might hold half a secret.
     const lineStart = fresh.indexOf(NEWLINE) + 1 || fresh.length;
@@ -33,5 +31,15 @@ export class OutputFile {
     const end = final ? bytes.length : bytes.lastIndexOf(NEWLINE) + 1;
     this.partial = Buffer.from(bytes.subarray(end));
     return end === 0 ? null : bytes.toString('utf8', 0, bytes[end - 1] === NEWLINE ? end - 1 : end);
+  }
+
+  /** Makes a hole of what has been read. Truncating the file would lose whatever the child writes in that instant. */
+  private freeUpTo(end: number): void {
+    this.freed = end;
+    try {
+      withFile(this.path, 'r+', (fd) => trimSync(fd, 0, end));
+    } catch {
+      // A file system without holes keeps the output until the step ends.
+    }
   }
 }

@@ -42,7 +42,7 @@ export const press = (within: Page | Locator, name: string): Promise<void> =>
   within.getByRole('button', { name, exact: true }).click();
 
 export async function expectFitsPhone(page: Page): Promise<void> {
-  await page.waitForFunction('!document.querySelector(".loading")');
+  await page.locator('.loading').first().waitFor({ state: 'detached' });
   expect([page.url(), await page.evaluate('document.documentElement.scrollWidth')]).toEqual([
     page.url(),
     PHONE.viewport.width,
