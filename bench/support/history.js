@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 /** Lands one real task, and gives its job's view once the supervisor has left. */
@@ -29,7 +29,7 @@ export async function fabricateHistory(scratch, count) {
     const entry = readFileSync(index, 'utf8')
       .split('\n')
       .find((line) => line.startsWith(id));
-    const entries = [];
+    const entries = [`${entry}\n`];
     for (let copy = 1; copy < count; copy++) {
       const renamed = (text) => text.replaceAll(job, later(job, copy)).replaceAll(task, later(task, copy));
       const folder = join(scratch.stateDir, `${kind}s`, renamed(id));
@@ -37,7 +37,8 @@ export async function fabricateHistory(scratch, count) {
       writeFileSync(join(folder, 'state.json'), renamed(record));
       entries.push(`${renamed(entry)}\n`);
     }
-    appendFileSync(index, entries.join(''));
+    // A blank line ends an index.
+    writeFileSync(index, `${entries.join('')}\n`);
   }
   return later(job, count >> 1);
 }

@@ -4,12 +4,14 @@ import { stateName } from '../../machines/step.js';
 import { Refusal } from '../system/errors.js';
 import { listFolder, replaceFile, sizeOf, withFile } from '../system/files.js';
 import { readRange } from '../system/log-file.js';
+import { escapeRegExp } from '../system/text.js';
 import { readDocument } from './documents.js';
 import { indexPath } from './paths.js';
 
 const ID_WIDTH = 20;
 const WIDTH = 56;
-const PAGE = 2048;
+const FIRST_PAGE = 256;
+const LARGEST_PAGE = 16_384;
 /** Follows the last line, so that a file cut short between two lines is noticed too. */
 const END = '\n';
 const LINES = /^(?:(?:j|task)_[\w .]+\n)*$/;
@@ -53,16 +55,17 @@ export class Catalogue {
 
   /** Newest first. `states` are prefixes such as `failed` or `halted.`; `before` is an id to continue from. */
   *newest({ states = [''], before }: { states?: string[]; before?: string } = {}): Generator<Entry> {
-    for (let cursor = before; ;) {
+    const wanted = new RegExp(states.map(escapeRegExp).join('|'));
+    for (let cursor = before, size = FIRST_PAGE; ; size = Math.min(4 * size, LARGEST_PAGE)) {
       const page = this.mending(() => {
         const end = cursor ? this.position(cursor) : this.length;
-        const lines = this.read(Math.max(0, end - PAGE), end);
+        const lines = this.read(Math.max(0, end - size), end);
         if (lines && cursor && entryOf(lines, 0).id >= cursor) throw new DamagedIndex();
         return lines;
       });
       if (!page) return;
       cursor = entryOf(page, 0).id;
-      if (!states.some((state) => page.includes(` ${state}`))) continue;
+      if (!wanted.test(page)) continue;
       for (let offset = page.length - WIDTH; offset >= 0; offset -= WIDTH) {
         if (states.some((state) => page.startsWith(state, offset + ID_WIDTH))) yield entryOf(page, offset);
       }

@@ -40,6 +40,12 @@ test('a global install from a git URL lands a task', async () => {
   await expectToWork(join(prefix, 'bin', 'signalbox'));
 });
 
+test('a packed tarball lands a task', async () => {
+  const [prefix, tarball] = [join(folder, 'packed'), run(source, 'npm', 'pack', '--silent').trim()];
+  install(folder, '--global', '--prefix', prefix, join(source, tarball));
+  await expectToWork(join(prefix, 'bin', 'signalbox'));
+});
+
 test('a project that depends on a git URL gets the command, the machines and their types, and little else', async () => {
   const app = join(folder, 'app');
   mkdirSync(app);

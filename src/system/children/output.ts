@@ -4,6 +4,7 @@ import { readRange } from '../log-file.js';
 
 /** Of output that comes faster than it can be read, only the end is. This is also the longest line. */
 const MOST_READ_BYTES = 4 * 1024 * 1024;
+const FLOOD_BYTES = 1024 * 1024;
 const MOST_FILE_BYTES = 32 * 1024 * 1024;
 const NEWLINE = 10;
 
@@ -18,7 +19,8 @@ export class OutputFile {
   /** The new whole lines, so that a secret written in two parts is still seen as one. Null if there are none. */
   next(final: boolean): string | null {
     const size = sizeOf(this.path);
-    const from = Math.max(this.offset, size - MOST_READ_BYTES + this.partial.length);
+    const flooding = !final && size - this.offset > MOST_READ_BYTES;
+    const from = Math.max(this.offset, size - (flooding ? FLOOD_BYTES : MOST_READ_BYTES - this.partial.length));
     const fresh = from < size ? readRange(this.path, from, size) : Buffer.alloc(0);
     const skipped = from - this.offset;
     this.offset = size;
