@@ -1,17 +1,15 @@
-import { existsSync, fdatasyncSync, rmSync, writeSync } from 'node:fs';
+import { existsSync, fdatasyncSync, readSync, rmSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { stateName } from '../../machines/step.js';
 import { Refusal } from '../system/errors.js';
 import { listFolder, replaceFile, sizeOf, withFile } from '../system/files.js';
 import { readRange } from '../system/log-file.js';
-import { escapeRegExp } from '../system/text.js';
 import { readDocument } from './documents.js';
 import { indexPath } from './paths.js';
 
 const ID_WIDTH = 20;
 const WIDTH = 56;
-const FIRST_PAGE = 256;
-const LARGEST_PAGE = 16_384;
+const PAGE = 1024;
 /** Follows the last line, so that a file cut short between two lines is noticed too. */
 const END = '\n';
 const LINES = /^(?:(?:j|task)_[\w .]+\n)*$/;
@@ -55,17 +53,15 @@ export class Catalogue {
 
   /** Newest first. `states` are prefixes such as `failed` or `halted.`; `before` is an id to continue from. */
   *newest({ states = [''], before }: { states?: string[]; before?: string } = {}): Generator<Entry> {
-    const wanted = new RegExp(states.map(escapeRegExp).join('|'));
-    for (let cursor = before, size = FIRST_PAGE; ; size = Math.min(4 * size, LARGEST_PAGE)) {
+    for (let cursor = before; ;) {
       const page = this.mending(() => {
-        const end = cursor ? this.position(cursor) : this.length;
-        const lines = this.read(Math.max(0, end - size), end);
+        const end = this.skipOthers(cursor ? this.position(cursor) : this.length, states);
+        const lines = this.read(Math.max(0, end - PAGE), end);
         if (lines && cursor && entryOf(lines, 0).id >= cursor) throw new DamagedIndex();
         return lines;
       });
       if (!page) return;
       cursor = entryOf(page, 0).id;
-      if (!wanted.test(page)) continue;
       for (let offset = page.length - WIDTH; offset >= 0; offset -= WIDTH) {
         if (states.some((state) => page.startsWith(state, offset + ID_WIDTH))) yield entryOf(page, offset);
       }
@@ -124,6 +120,19 @@ export class Catalogue {
       return state ? lineOf({ id, state }) : '';
     });
     return lines.join('');
+  }
+
+  /** Passes back over pages that hold none of the states, and no hole. One buffer and no strings keep that quick. */
+  private skipOthers(from: number, states: string[]): number {
+    if (this.standIn !== null || from <= PAGE) return from;
+    const page = Buffer.allocUnsafe(PAGE * WIDTH);
+    return withFile(this.path, 'r', (fd) => {
+      for (let end = from; ; end -= PAGE) {
+        if (end <= PAGE) return end;
+        readSync(fd, page, 0, page.length, (end - PAGE) * WIDTH);
+        if (page.includes(0) || states.some((state) => page.includes(state))) return end;
+      }
+    });
   }
 
   private get isWhole(): boolean {

@@ -148,3 +148,16 @@ test('a log keeps its newest lines in two bounded parts', () => {
   expect(sizeOf(path) + sizeOf(`${path}.older`)).toBeLessThan(2.5 * LOG_PART_BYTES);
   expect(readLogEnd(path, 4).text).toBe(' 20\n');
 });
+
+test('a long index gives the few entries of a state, wherever its pages break', () => {
+  const ids = Array.from({ length: 4500 }, (_, index) => `j_${String(index).padStart(12, '0')}`);
+  fc.assert(
+    fc.property(fc.subarray([0, 403, 404, 1023, 1024, 1427, 1428, 2452, 3475, 3476, 4499]), (failed) => {
+      const stateOf = (index: number) => (failed.includes(index) ? 'failed' : 'completed');
+      const lines = ids.map((id, index) => `${(id.padEnd(20) + stateOf(index)).padEnd(55)}\n`);
+      writeFileSync(indexPath(dir, 'job'), `${lines.join('')}\n`);
+      expect(listed({ states: ['failed'] })).toEqual(failed.map((index) => ids[index]).reverse());
+    }),
+    { seed: 1, numRuns: 40 },
+  );
+});
