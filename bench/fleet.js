@@ -10,9 +10,11 @@ import { median, report, seconds } from './support/numbers.js';
 import { assertLanded, independentTasks, landPlan, writePlan } from './support/plan.js';
 import { CLI, inScratch } from './support/scratch.js';
 
-// All workers share these cores, so coders that end much sooner would measure the cores and not the fleet.
-const TASKS = 12;
-const CODER_SECONDS = 10;
+// All workers share these cores, so the more and the shorter the tasks, the more it is the cores that are measured.
+const SHAPES = [
+  { count: 12, coderSeconds: 10, coders: 1 },
+  { count: 24, coderSeconds: 6, coders: 2 },
+];
 const MS_PER_TICK = 10;
 const ms = { unit: ' ms' };
 
@@ -65,14 +67,14 @@ function cpuOf(pid) {
   return { own: user + system, git: childUser + childSystem };
 }
 
-async function throughput(server) {
-  const tasks = independentTasks(TASKS, () => CODER_SECONDS);
+async function throughput(server, { count: size, coderSeconds, coders }) {
+  const tasks = independentTasks(size, () => coderSeconds);
   let first;
   for (const count of [1, 2, 4]) {
-    const took = await inFleet(server, count, 1, (scratch, protocol) => landPlan(scratch, tasks, protocol));
+    const took = await inFleet(server, count, coders, (scratch, protocol) => landPlan(scratch, tasks, protocol));
     first ??= took;
-    const rate = `${seconds(took)}, ${((TASKS / took) * 60).toFixed(1)} tasks a minute`;
-    const name = `${TASKS} tasks of ${CODER_SECONDS} s on ${count} × 1 coder: ${rate}`;
+    const rate = `${seconds(took)}, ${((size / took) * 60).toFixed(1)} tasks a minute`;
+    const name = `${size} tasks of ${coderSeconds} s on ${count} × ${coders} coders: ${rate}`;
     report(name, first / took, count === 4 ? { least: 3 } : {});
   }
 }
@@ -131,7 +133,7 @@ console.log(`${availableParallelism()} cores of ${cpus()[0].model}, Node.js ${pr
 const server = new Server();
 try {
   await server.start();
-  await throughput(server);
+  for (const shape of SHAPES) await throughput(server, shape);
   await inFleet(server, 2, 16, async (scratch, protocol) => {
     for (const measure of [costOfTask, roundTrip, costOfWatching]) await measure(scratch, protocol);
   });
