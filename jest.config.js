@@ -7,5 +7,7 @@ export default {
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   transform: { '\\.ts$': '<rootDir>/test/support/transform.cjs' },
+  // The tests mostly wait on processes, so they use every core.
+  maxWorkers: '100%',
   testTimeout: 60_000,
 };

@@ -5,7 +5,5 @@ export default {
   rootDir: '../..',
   roots: ['<rootDir>/test/faults'],
   testPathIgnorePatterns: ['/node_modules/'],
-  // The tests mostly wait on processes, so they use every core.
-  maxWorkers: '100%',
   testTimeout: 120_000,
 };
