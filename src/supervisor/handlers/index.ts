@@ -87,7 +87,11 @@ export async function handle(
     if (once && (caller || engine.steps !== steps)) keepAnswer(runtime, name, once, answer);
     return answer;
   };
-  const [answer] = repeated() ?? (await decide());
-  engine.flush();
-  return answer;
+  try {
+    const [answer] = repeated() ?? (await decide());
+    return answer;
+  } finally {
+    // A refusal too speaks of what is in memory, such as a job that is running, so that must be stored first.
+    engine.flush();
+  }
 }
