@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
 import { FaultError, messageOf } from '../system/errors.js';
 import type { Env } from '../system/home.js';
-import { quoted, Shell, type Output } from './shell.js';
+import { shellQuote } from '../system/text.js';
+import { Shell, type Output } from './shell.js';
 
 export interface GitOptions {
   cwd: string;
@@ -48,13 +49,13 @@ const explained = (stderr: string): string =>
 
 function commandLine(args: string[], { cwd, env, input }: GitOptions): string {
   const variables = Object.entries(env).flatMap(([name, value]) =>
-    PER_CALL.test(name) && value !== undefined ? `${name}=${quoted(value)}` : [],
+    PER_CALL.test(name) && value !== undefined ? `${name}=${shellQuote(value)}` : [],
   );
   // A shell's words cannot hold the NUL that separates paths.
-  const prints = input?.split('\0').map((part) => `printf %s ${quoted(part)};`);
+  const prints = input?.split('\0').map((part) => `printf %s ${shellQuote(part)};`);
   const feed = prints ? `{ ${prints.join(" printf '\\0'; ")} } | ` : '';
-  const git = [...variables, 'git', ...args.map(quoted)].join(' ');
-  return `if cd ${quoted(resolve(cwd))}; then ${feed}${git}; else (exit ${NOT_STARTED}); fi`;
+  const git = [...variables, 'git', ...args.map(shellQuote)].join(' ');
+  return `if cd ${shellQuote(resolve(cwd))}; then ${feed}${git}; else (exit ${NOT_STARTED}); fi`;
 }
 
 /** A task makes a dozen of these calls, and a library's overhead would double their cost. */

@@ -15,8 +15,6 @@ export interface Output {
   stderr: string;
 }
 
-export const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
-
 /** Reads up to a mark, and gives the text before it and the status that follows it. */
 function readUntil(stream: Readable, mark: string): Promise<{ text: string; code: number }> {
   return new Promise((resolve, reject) => {
