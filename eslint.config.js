@@ -9,9 +9,11 @@ const layers = [
   ['web'],
   ['operations'],
   ['supervisor'],
+  ['effects'],
+  ['submission'],
   ['fleet'],
   ['work'],
-  ['store', 'git', 'agents', 'checks', 'plans', 'config', 'notify', 'charts', 'decisions'],
+  ['store', 'git', 'forges', 'agents', 'checks', 'plans', 'config', 'notify', 'charts'],
   ['system'],
 ];
 

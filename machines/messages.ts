@@ -1,8 +1,8 @@
-import type { JobEvent } from './job.js';
-import type { PlanEvent } from './plan-types.js';
-import type { QueueEvent } from './queue-types.js';
-import type { TaskEvent } from './task-types.js';
-import type { TrainEvent } from './train-types.js';
+import type { JobEvent } from './job/chart.js';
+import type { PlanEvent } from './plan/context.js';
+import type { QueueEvent } from './queue/context.js';
+import type { TaskEvent } from './task/context.js';
+import type { TrainEvent } from './train/context.js';
 
 export interface Events {
   job: JobEvent;
@@ -35,7 +35,7 @@ export function audit(event: string, data: Record<string, unknown> = {}): Messag
 }
 
 /** The result of a pure rule: how the context changes and what others are told. */
-export interface Change<Context> {
+export interface Update<Context> {
   set?: Partial<Context>;
   say?: Message[];
 }
@@ -43,7 +43,7 @@ export interface Change<Context> {
 /** Turns a rule into the body of an `enqueueActions` action. */
 export function apply<Context>(
   enqueue: { assign: (set: never) => void; emit: (message: Message) => void },
-  { set, say = [] }: Change<Context>,
+  { set, say = [] }: Update<Context>,
 ): void {
   if (set) enqueue.assign(set as never);
   for (const message of say) enqueue.emit(message);

@@ -1,17 +1,17 @@
 import { transition, type AnyMachineSnapshot, type AnyStateMachine, type StateValue } from 'xstate';
-import { jobMachine, type JobContext } from './job.js';
+import { jobMachine, type JobContext } from './job/chart.js';
 import { tell, type Events, type Kind, type Message } from './messages.js';
-import type { PlanContext } from './plan-types.js';
-import { planMachine } from './plan.js';
-import type { QueueContext } from './queue-types.js';
-import { queueMachine } from './queue.js';
-import { planOutcome, taskOutcome, taskReport, type Outcome, type Standing } from './rules/outcome.js';
-import { allComplete } from './rules/plan.js';
-import { queueOutcome } from './rules/queue-outcome.js';
-import { currentJob, type TaskContext } from './task-types.js';
-import { taskMachine } from './task.js';
-import type { TrainContext } from './train-types.js';
-import { trainMachine } from './train.js';
+import { planMachine } from './plan/chart.js';
+import type { PlanContext } from './plan/context.js';
+import { allComplete } from './plan/rules.js';
+import { queueMachine } from './queue/chart.js';
+import type { QueueContext } from './queue/context.js';
+import { queueOutcome } from './queue/outcome.js';
+import { taskMachine } from './task/chart.js';
+import { currentJob, type TaskContext } from './task/context.js';
+import { planOutcome, taskOutcome, taskReport, type Outcome, type Standing } from './task/outcome.js';
+import { trainMachine } from './train/chart.js';
+import type { TrainContext } from './train/context.js';
 
 export interface Contexts {
   job: JobContext;
@@ -65,7 +65,7 @@ export function traits(kind: Kind, snapshot: Snapshot): { effect: string | null;
   return { effect: meta?.effect ?? null, resting: live.hasTag('resting'), slot: live.hasTag('slot') };
 }
 
-export interface Step<K extends Kind> {
+export interface StepResult<K extends Kind> {
   snapshot: Snapshot<K>;
   messages: Message[];
   /** A state was entered, if only the same one again, so its effect starts afresh. */
@@ -73,7 +73,7 @@ export interface Step<K extends Kind> {
 }
 
 /** One pure step. Null when the state does not accept the event. */
-export function step<K extends Kind>(kind: K, before: Snapshot<K>, event: Events[K]): Step<K> | null {
+export function step<K extends Kind>(kind: K, before: Snapshot<K>, event: Events[K]): StepResult<K> | null {
   const live = restore(kind, before);
   if (!live.can(event)) return null;
   const machine: AnyStateMachine = machines[kind];

@@ -1,4 +1,4 @@
-import type { Usage } from '../../machines/vocabulary.js';
+import type { Usage } from '../../machines/schemas.js';
 import type { AgentSettings } from '../config/protocol.js';
 import type { Env } from '../system/home.js';
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Agent, AgentRequest } from './agent.js';
 import { amount, optional, sum, text, toolInput } from './fields.js';
-import { type Dialect, EventReader, type Run } from './reader.js';
+import { EventReader, type Dialect, type StreamState } from './reader.js';
 import { problemStep, toolStep } from './steps.js';
 
 const block = z.object({
@@ -45,7 +45,7 @@ const events = z.discriminatedUnion('type', [
 const LIMIT_NOTICE =
   /^(Claude AI usage limit reached\|\d+|(You['’]ve hit your [\w ]{0,20}limit|[\w-]+ limit reached) [·∙] resets .*)$/;
 
-function recordResult(event: z.infer<typeof result>, run: Run, resetsAt: number | null): void {
+function recordResult(event: z.infer<typeof result>, run: StreamState, resetsAt: number | null): void {
   const models = Object.values(event.modelUsage);
   const total = (key: keyof z.infer<typeof tokens>): number | null => sum(...models.map((model) => model[key]));
   run.usage.input_tokens = total('inputTokens');

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Agent, AgentRequest } from './agent.js';
 import { isLoginFailure } from './failure.js';
 import { amount, optional, sum, text, without } from './fields.js';
-import { type Dialect, EventReader, type Run } from './reader.js';
+import { EventReader, type Dialect, type StreamState } from './reader.js';
 import { problemStep, toolStep } from './steps.js';
 
 const item = z.object({
@@ -32,7 +32,7 @@ const events = z.discriminatedUnion('type', [
   }),
 ]);
 
-function completed(done: z.infer<typeof item>, run: Run, cwd: string): string[] {
+function completed(done: z.infer<typeof item>, run: StreamState, cwd: string): string[] {
   switch (done.type) {
     case 'agent_message':
       run.text = done.text;

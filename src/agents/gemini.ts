@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import type { Agent, AgentRequest, Launch } from './agent.js';
 import { amount, optional, text, toolInput, without } from './fields.js';
-import { append, type Dialect, EventReader, type Run } from './reader.js';
+import { append, EventReader, type Dialect, type StreamState } from './reader.js';
 import { problemStep, toolStep } from './steps.js';
 
 const error = optional({ message: text });
@@ -30,7 +30,7 @@ const STATUS_BY_EXIT = new Map([
 
 const NOISE = /^(Warning: 256-color|YOLO mode is enabled|\[STARTUP\]|Error executing tool )/;
 
-function usageOf(counts: z.infer<typeof stats>): Run['usage'] {
+function usageOf(counts: z.infer<typeof stats>): StreamState['usage'] {
   if (!counts?.total_tokens) return {};
   const [busiest] = Object.entries(counts.models).sort(([, a], [, b]) => (b.total_tokens ?? 0) - (a.total_tokens ?? 0));
   return {

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { FaultError } from '../system/errors.js';
 import type { Agent, AgentRequest, Launch } from './agent.js';
 import { amount, optional, sum, text, toolInput } from './fields.js';
-import { type Dialect, EventReader, parseJson, type Run } from './reader.js';
+import { EventReader, parseJson, type Dialect, type StreamState } from './reader.js';
 import { problemStep, toolStep } from './steps.js';
 
 const step = z.object({
@@ -30,7 +30,7 @@ const events = z.discriminatedUnion('type', [
   }),
 ]);
 
-function addStep({ tokens, cost }: z.infer<typeof step>, usage: Run['usage']): void {
+function addStep({ tokens, cost }: z.infer<typeof step>, usage: StreamState['usage']): void {
   usage.input_tokens = sum(usage.input_tokens, tokens?.input);
   usage.output_tokens = sum(usage.output_tokens, tokens?.output, tokens?.reasoning);
   usage.cache_read_tokens = sum(usage.cache_read_tokens, tokens?.cache?.read);

@@ -1,5 +1,5 @@
 import { calcPrice } from '@pydantic/genai-prices';
-import type { Usage } from '../../machines/vocabulary.js';
+import type { Usage } from '../../machines/schemas.js';
 import type { AgentSettings } from '../config/protocol.js';
 
 function price(provider: string | null, model: string, tokens: Record<string, number>): number | null {

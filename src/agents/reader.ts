@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { ZodType } from 'zod';
-import type { Usage } from '../../machines/vocabulary.js';
+import type { Usage } from '../../machines/schemas.js';
 import type { AgentEnding, AgentReader, AgentRequest, AgentResult, Exit } from './agent.js';
-import { classify, type Failure, isLoginFailure } from './failure.js';
+import { classify, isLoginFailure, type Failure } from './failure.js';
 import { oneLine, prose } from './steps.js';
 
 const MAX_TEXT = 1_000_000;
@@ -24,7 +24,7 @@ export function describeExit(exit: Exit, said: string): string {
 }
 
 /** What the events of one run have said so far. */
-export interface Run {
+export interface StreamState {
   /** What the last final event said; null until one comes. */
   outcome: 'success' | Failure | null;
   /** A rejected login that the CLI is still retrying. */
@@ -39,7 +39,7 @@ export interface Dialect<Event> {
   /** The events that matter; others are passed over. */
   events: ZodType<Event>;
   /** Records an event in the run and returns the steps to show. */
-  apply(event: Event, run: Run): string[];
+  apply(event: Event, run: StreamState): string[];
   /** Takes a line outside the event stream and says whether to show it. */
   notice?(line: string): boolean;
   /** Adds what notices and the exit code, once there is one, say about a failure. */
@@ -57,7 +57,7 @@ export function parseJson(text: string): unknown {
 }
 
 export class EventReader<Event> implements AgentReader {
-  private readonly run: Run = { outcome: null, rejection: null, text: '', usage: {} };
+  private readonly run: StreamState = { outcome: null, rejection: null, text: '', usage: {} };
   /** The last lines outside the event stream: all there is when a CLI fails to start. */
   private diagnostics: string[] = [];
 

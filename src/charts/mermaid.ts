@@ -1,5 +1,5 @@
-import { glanceView } from './glance.js';
 import type { ChartState, Graph } from './graph.js';
+import { overviewView } from './overview.js';
 import { marksOf } from './trace.js';
 import { allBoxes, fullView, type Box, type ChartOptions } from './view.js';
 
@@ -40,7 +40,7 @@ const STYLES = {
 
 /** A Mermaid state diagram. Mermaid cannot style one arrow, so those taken are ticked. */
 export function toMermaid(graph: Graph, options: ChartOptions = {}): string {
-  const view = options.full ? fullView(graph) : glanceView(graph);
+  const view = options.full ? fullView(graph) : overviewView(graph);
   const marks = marksOf(graph, options);
   const taken = new Set(marks.steps.flatMap(({ transitions }) => transitions));
   const arrows = view.arrows.map(({ from, to, lines, transitions }) => {

@@ -1,7 +1,7 @@
-import { glanceView } from './glance.js';
 import type { ChartState, Graph } from './graph.js';
 import type { Curve, Frame, Point } from './graphviz.js';
 import { layOut, TEXT } from './layout.js';
+import { overviewView } from './overview.js';
 import { STYLE } from './svg-style.js';
 import { marksOf, type Marks } from './trace.js';
 import { allBoxes, describe, fullView, type Arrow, type Box, type ChartOptions } from './view.js';
@@ -103,7 +103,7 @@ function drawArrow({ lines, transitions }: Arrow, curve: Curve, marks: Marks): s
  * `data-to` and `data-events`. The classes `visited` and `current` light them.
  */
 export async function toSvg(graph: Graph, options: ChartOptions = {}): Promise<string> {
-  const view = options.full ? fullView(graph) : glanceView(graph);
+  const view = options.full ? fullView(graph) : overviewView(graph);
   const marks = marksOf(graph, options);
   const { size, frames, curves } = await layOut(view);
   const boxes = new Map(allBoxes(view.boxes).map((box) => [box.id, box]));

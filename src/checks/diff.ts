@@ -1,4 +1,4 @@
-export interface Change {
+export interface FileChange {
   path: string;
   /** Set for a rename only. */
   oldPath: string | null;
@@ -15,10 +15,10 @@ export const DIFF_ARGUMENTS: readonly string[] = [
   ...['--ignore-submodules=none', '--submodule=short'],
 ];
 
-const STATUSES: Record<string, Change['status']> = { A: 'added', D: 'deleted', R: 'renamed' };
+const STATUSES: Record<string, FileChange['status']> = { A: 'added', D: 'deleted', R: 'renamed' };
 
 /** Names come from the raw records, where git does not quote them. The patches follow in the same order. */
-export function parseDiff(output: string): Change[] {
+export function parseDiff(output: string): FileChange[] {
   let offset = 0;
   const nextField = (): string => {
     const end = output.indexOf('\0', offset);
@@ -28,13 +28,13 @@ export function parseDiff(output: string): Change[] {
     return field;
   };
 
-  const changes: Change[] = [];
-  const patched: Change[] = [];
+  const changes: FileChange[] = [];
+  const patched: FileChange[] = [];
   while (output[offset] === ':') {
     const [, mode = '', , , letter = ''] = nextField().split(' ');
     const status = STATUSES[letter.charAt(0)] ?? 'modified';
     const oldPath = status === 'renamed' ? nextField() : null;
-    const change: Change = { path: nextField(), oldPath, status, mode, added: [], removed: [] };
+    const change: FileChange = { path: nextField(), oldPath, status, mode, added: [], removed: [] };
     changes.push(change);
     patched.push(change);
     // A file that became a link, or the reverse, has two patches: a deletion and an addition.
@@ -42,7 +42,7 @@ export function parseDiff(output: string): Change[] {
   }
 
   let patches = 0;
-  let change: Change | undefined;
+  let change: FileChange | undefined;
   for (const line of output.slice(offset + 1).split('\n')) {
     if (line.startsWith('diff --git ')) {
       patches++;

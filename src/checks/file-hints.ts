@@ -1,6 +1,6 @@
-import { readFile, realpath, stat, lstat } from 'node:fs/promises';
+import { lstat, readFile, realpath, stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import type { Hint } from '../../machines/vocabulary.js';
+import type { Hint } from '../../machines/schemas.js';
 import { compilePattern } from '../plans/pattern.js';
 import { codeOf } from '../system/errors.js';
 import { isInside, realPath } from '../system/real-path.js';

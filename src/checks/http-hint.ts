@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Hint } from '../../machines/vocabulary.js';
+import type { Hint } from '../../machines/schemas.js';
 import { codeOf, messageOf } from '../system/errors.js';
 import { clip, plain } from '../system/text.js';
 import type { HintOutcome } from './file-hints.js';

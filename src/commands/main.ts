@@ -1,6 +1,6 @@
 #!/usr/bin/env node
-import { dispatch } from './cli/dispatch.js';
 import { codeOf } from '../system/errors.js';
+import { dispatch } from './cli/dispatch.js';
 
 // A reader that has left, such as `head`, wants no more and no complaint.
 process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? undefined : 1));

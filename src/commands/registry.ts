@@ -12,7 +12,7 @@ export const GROUPS: Record<string, Loaders> = {
     'skills install': () => import('./skills/install.js'),
     completion: () => import('./completion.js'),
   },
-  Run: {
+  RunSummary: {
     run: () => import('./run.js'),
     land: () => import('./land.js'),
     authorize: () => import('./authorize.js'),

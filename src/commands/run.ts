@@ -43,7 +43,7 @@ function readSpec(typed: string | undefined, file: string | undefined): string {
   }
 }
 
-export default class Run extends SignalboxCommand {
+export default class RunSummary extends SignalboxCommand {
   static override summary = 'Run a task or a plan, or retry a task.';
   static override description =
     'Follows the job, and Ctrl-C cancels it. Exits 0 when the work is on the base branch, 1 when it halted or was refused, ' +
@@ -73,7 +73,7 @@ export default class Run extends SignalboxCommand {
   };
 
   async run(): Promise<Answer> {
-    const { args, flags } = await this.parse(Run);
+    const { args, flags } = await this.parse(RunSummary);
     const { plan, retry, mode, delivery, model } = flags;
     // The operations are loaded late, beside the supervisor's own start.
     const follow = async (start: () => Promise<JobView>): Promise<Answer> => {

@@ -1,4 +1,4 @@
-import type { DeliveryMode, Phase, Policy } from '../../machines/vocabulary.js';
+import type { DeliveryMode, Phase, Policy } from '../../machines/schemas.js';
 
 export const AGENTS = ['claude', 'codex', 'gemini', 'opencode', 'command', 'external'] as const;
 export type AgentName = (typeof AGENTS)[number];

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import * as z from 'zod';
-import { DELIVERIES, POLICIES } from '../../machines/vocabulary.js';
+import { DELIVERIES, POLICIES } from '../../machines/schemas.js';
 import { parseTimeout, TIMEOUT_FORMAT } from './duration.js';
 import { staysInside } from './paths.js';
 import { AGENTS, FLEET_ADDRESS } from './protocol.js';

@@ -3,7 +3,7 @@ import type { ApplicationFailure, WorkflowHandle } from '@temporalio/client';
 import ms from 'ms';
 import { FaultError, messageOf } from '../system/errors.js';
 import { liveWorkers, outageOf, promptly } from './connection.js';
-import type { Entry } from './ledger.js';
+import type { SentStep } from './ledger.js';
 import type { Link } from './link.js';
 import { commitId, progressSchema, type Progress } from './messages.js';
 import { MOST_TRIES, WORKFLOW } from './ticket.js';
@@ -27,7 +27,7 @@ interface Wait {
 }
 
 /** Starts the workflow unless its id has been used, so that a second call re-attaches. */
-async function start({ client, sdk }: Link, { workflowId, ticket, fleet }: Entry): Promise<void> {
+async function start({ client, sdk }: Link, { workflowId, ticket, fleet }: SentStep): Promise<void> {
   try {
     await promptly(client, () =>
       client.workflow.start(WORKFLOW, {
@@ -69,7 +69,7 @@ function faultOf({ sdk }: Link, failure: Error): FaultError {
 }
 
 /** Runs a step to its end, through outages, and gives the commit of its report. */
-export async function follow(link: Link, entry: Entry, { signal, onProgress, onWait }: Watcher): Promise<string> {
+export async function follow(link: Link, entry: SentStep, { signal, onProgress, onWait }: Watcher): Promise<string> {
   const { client, fleet, sdk } = link;
   const { WorkflowFailedError, WorkflowNotFoundError } = sdk.load('@temporalio/client');
   const handle = client.workflow.getHandle(entry.workflowId);
@@ -117,7 +117,7 @@ export async function follow(link: Link, entry: Entry, { signal, onProgress, onW
 }
 
 /** Asks a step to stop. One that has ended, or whose server is away, cannot be asked, and that is no error. */
-export function cancel({ client }: Link, { workflowId }: Entry): Promise<boolean> {
+export function cancel({ client }: Link, { workflowId }: SentStep): Promise<boolean> {
   return promptly(client, () => client.workflow.getHandle(workflowId).cancel()).then(
     () => true,
     () => false,
@@ -125,7 +125,7 @@ export function cancel({ client }: Link, { workflowId }: Entry): Promise<boolean
 }
 
 /** Stops a step, and waits a while for its worker to hand in what it has. False if a worker may still be at it. */
-export async function recall(link: Link, entry: Entry): Promise<boolean> {
+export async function recall(link: Link, entry: SentStep): Promise<boolean> {
   const handle = link.client.workflow.getHandle(entry.workflowId);
   const deadline = Date.now() + 2 * link.fleet.worker_timeout;
   await cancel(link, entry);

@@ -4,12 +4,12 @@ import { basename, dirname, join } from 'node:path';
 import type { FleetSettings } from '../config/protocol.js';
 import { segment } from '../store/paths.js';
 import { listFolder, readText, replaceFile, syncFolder } from '../system/files.js';
-import type { Scope } from '../work/scope.js';
+import type { Resources } from '../work/resources.js';
 import type { Report } from './messages.js';
 import type { Ticket } from './ticket.js';
 
 /** A step that was sent out. It is on disk before anything is on the remote, so nothing there is ever forgotten. */
-export interface Entry {
+export interface SentStep {
   at: number;
   fleet: FleetSettings;
   home: string;
@@ -30,24 +30,25 @@ const openFolder = (stateDir: string, machine: string): string => join(stateDir,
 export const retiredFolder = (stateDir: string): string => join(stateDir, 'fleet', 'retired');
 
 /** An effect's folder is named for its step, inside one named for its machine. */
-export const effectKey = ({ dir }: Scope): { machine: string; step: string } => ({
+export const effectKey = ({ dir }: Resources): { machine: string; step: string } => ({
   machine: basename(dirname(dir)),
   step: basename(dir),
 });
 
-const folderOf = (scope: Scope): string => openFolder(scope.repository.stateDir, effectKey(scope).machine);
+const folderOf = (resources: Resources): string =>
+  openFolder(resources.repository.stateDir, effectKey(resources).machine);
 
-export const entryPath = (scope: Scope, name: string): string =>
-  join(folderOf(scope), `${effectKey(scope).step}-${segment(name)}.json`);
+export const entryPath = (resources: Resources, name: string): string =>
+  join(folderOf(resources), `${effectKey(resources).step}-${segment(name)}.json`);
 
-export const readEntry = (path: string): Entry | null => JSON.parse(readText(path) ?? 'null') as Entry | null;
+export const readEntry = (path: string): SentStep | null => JSON.parse(readText(path) ?? 'null') as SentStep | null;
 
-export function saveEntry(path: string, entry: Entry): void {
+export function saveEntry(path: string, entry: SentStep): void {
   replaceFile(path, JSON.stringify(entry));
   syncFolder(dirname(path));
 }
 
-export function entriesIn(folder: string): { path: string; entry: Entry }[] {
+export function entriesIn(folder: string): { path: string; entry: SentStep }[] {
   return listFolder(folder).flatMap((name) => {
     const path = join(folder, name);
     const entry = name.endsWith('.json') && readEntry(path);
@@ -56,9 +57,9 @@ export function entriesIn(folder: string): { path: string; entry: Entry }[] {
 }
 
 /** The newest step of this effect's task that ran a coder. */
-export function lastCoder(scope: Scope): { path: string; entry: Entry } | undefined {
+export function lastCoder(resources: Resources): { path: string; entry: SentStep } | undefined {
   const stepOf = (path: string): number => parseInt(basename(path));
-  return entriesIn(folderOf(scope))
+  return entriesIn(folderOf(resources))
     .filter(({ entry }) => entry.given)
     .sort((a, b) => stepOf(b.path) - stepOf(a.path))[0];
 }

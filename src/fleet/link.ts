@@ -2,7 +2,7 @@ import type { Client } from '@temporalio/client';
 import type { FleetSettings } from '../config/protocol.js';
 import type { Env } from '../system/home.js';
 import { clientFor } from './connection.js';
-import type { Entry } from './ledger.js';
+import type { SentStep } from './ledger.js';
 import { Remote } from './remote.js';
 import { findSdk, type Sdk } from './sdk.js';
 
@@ -16,7 +16,7 @@ export interface Link {
 
 export function linkTo(
   commonDir: string,
-  { fleet, home, root }: Pick<Entry, 'fleet' | 'home' | 'root'>,
+  { fleet, home, root }: Pick<SentStep, 'fleet' | 'home' | 'root'>,
   env: Env,
 ): Link {
   const sdk = findSdk(home, 'supervisor');

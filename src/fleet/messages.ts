@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { Usage } from '../../machines/vocabulary.js';
+import type { Usage } from '../../machines/schemas.js';
 import type { Setup } from '../store/frozen.js';
-import type { Assignment, Checked, CheckRequest, Coded } from '../work/workshop.js';
+import type { Assignment, Checked, CheckRequest, Coded } from '../work/executor.js';
 
 /** What a worker is to do. Both ends have the same version, or the order is not read. */
 export type Order =

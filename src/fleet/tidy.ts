@@ -5,7 +5,7 @@ import { messageOf } from '../system/errors.js';
 import { listFolder } from '../system/files.js';
 import type { Env } from '../system/home.js';
 import { promptly } from './connection.js';
-import { entriesIn, retiredFolder, type Entry } from './ledger.js';
+import { entriesIn, retiredFolder, type SentStep } from './ledger.js';
 import { linkTo } from './link.js';
 import { STEP_REFS } from './remote.js';
 
@@ -15,7 +15,7 @@ const GIVE_UP_MS = 7 * 24 * 3_600_000;
 const inTurn = pLimit(1);
 
 /** `entries` share one server and remote. */
-async function cleanUp(commonDir: string, first: Entry, entries: Entry[], env: Env): Promise<void> {
+async function cleanUp(commonDir: string, first: SentStep, entries: SentStep[], env: Env): Promise<void> {
   const { client, remote } = linkTo(commonDir, first, env);
   const open = entries.filter(({ sent, report }) => sent && !report);
   // One that cannot be ended now will find its order gone.

@@ -6,7 +6,7 @@ import type { Git } from './git.js';
 
 const MOST_BYTES = 4 * 1024 * 1024;
 
-export interface Move {
+export interface RefMove {
   from: string;
   to: string;
   email: string;
@@ -16,7 +16,7 @@ export interface Move {
 /** Such a repository has no file for each ref and reflog, so only git can read them. */
 export const usesReftable = (gitDir: string): boolean => existsSync(join(gitDir, 'reftable'));
 
-async function askGit(git: Git, ref: string): Promise<Move[]> {
+async function askGit(git: Git, ref: string): Promise<RefMove[]> {
   const { stdout } = await git.attempt(['log', '-g', '--no-show-signature', '--format=%H <%ge>%gs', ref, '--']);
   const entries = [...stdout.matchAll(/^(\w+) <([^>\n]*)>(.*)/gm)].reverse();
   return entries.map(([, to = '', email = '', message = ''], at) => ({
@@ -33,7 +33,7 @@ export async function reflogEnd(git: Git, gitDir: string, ref: string): Promise<
 }
 
 /** The moves of a ref, oldest first. Where they are in a file, reading them takes no git process. */
-export async function readReflog(git: Git, gitDir: string, ref: string, offset = 0): Promise<Move[]> {
+export async function readReflog(git: Git, gitDir: string, ref: string, offset = 0): Promise<RefMove[]> {
   if (usesReftable(gitDir)) return (await askGit(git, ref)).slice(offset);
   const path = join(gitDir, 'logs', ref);
   const size = sizeOf(path);

@@ -11,8 +11,8 @@ import {
   type ServerRequest,
 } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
-import type { Sender } from '../supervisor/freeze.js';
-import { wakeSupervisor } from '../supervisor/presence.js';
+import type { Sender } from '../submission/freeze.js';
+import { wakeSupervisor } from '../supervisor/process/discovery.js';
 import { build } from '../system/build.js';
 import { digest } from '../system/digest.js';
 import { Refusal } from '../system/errors.js';

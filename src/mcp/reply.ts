@@ -1,7 +1,7 @@
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import type { Context } from '../operations/context.js';
 import { refusalView } from '../operations/next.js';
-import { allShown } from '../operations/shown.js';
+import { allRedacted } from '../operations/redacted.js';
 import type { Move, RefusalView } from '../operations/views/parts.js';
 import { asRefusal } from '../system/errors.js';
 import { plain } from '../system/text.js';
@@ -52,6 +52,6 @@ export function refusal(name: string, context: Context, thrown: unknown): CallTo
     const { code, message, hint } = (view as RefusalView).error;
     return lines(`Refused (${code}): ${message}`, hint);
   };
-  const view = { schema: `signalbox.${name}.v1`, ok: false, error: allShown(context, { ...error, hint }), next };
+  const view = { schema: `signalbox.${name}.v1`, ok: false, error: allRedacted(context, { ...error, hint }), next };
   return fit(view, { render: (part) => ({ ...result(part, words), isError: true }), rest: WHOLE_ON_THE_COMMAND_LINE });
 }

@@ -10,7 +10,7 @@ import {
 } from '@modelcontextprotocol/sdk/types.js';
 import type { Context } from '../operations/context.js';
 import { getJob, listJobs } from '../operations/jobs.js';
-import { allShown, shown } from '../operations/shown.js';
+import { allRedacted, redacted } from '../operations/redacted.js';
 import { docsPage } from '../system/build.js';
 import { asRefusal } from '../system/errors.js';
 import { watchPanelHtml } from '../web/watch.js';
@@ -57,7 +57,7 @@ async function read(context: Context, mode: string | undefined, uri: string): Pr
   switch (resource?.name) {
     case 'protocol': {
       const { loadProtocol } = await import('../config/load.js');
-      return json(allShown(context, loadProtocol(context.repository.root, mode)), 'Read .signalbox/protocol.yml.');
+      return json(allRedacted(context, loadProtocol(context.repository.root, mode)), 'Read .signalbox/protocol.yml.');
     }
     case 'jobs': {
       const list = listJobs(context);
@@ -82,7 +82,7 @@ export function offerResources(server: Server, context: Context, mode: string | 
     const found = await read(context, mode, uri).catch((error: unknown) => {
       const { code, message, hint } = asRefusal(error);
       const number = code === 'job_not_found' ? NOT_FOUND : ErrorCode.InternalError;
-      throw new McpError(number, shown(context, `${message} ${hint}`).slice(0, 2000));
+      throw new McpError(number, redacted(context, `${message} ${hint}`).slice(0, 2000));
     });
     if (found) return found;
     throw new McpError(NOT_FOUND, `There is no resource ${uri.slice(0, 200)}. resources/list names them.`);

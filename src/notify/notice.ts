@@ -1,4 +1,4 @@
-import type { Blocker } from '../../machines/vocabulary.js';
+import type { Blocker } from '../../machines/schemas.js';
 import type { NoticeEvent } from '../config/user.js';
 import { clipBytes, oneLine } from './text.js';
 

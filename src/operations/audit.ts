@@ -3,10 +3,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Kind } from '../../machines/messages.js';
 import { machines, stateName } from '../../machines/step.js';
 import { hashEntry, parseEntry } from '../store/audit.js';
-import { Catalogue } from '../store/catalogue.js';
 import { listNames, readDocument } from '../store/documents.js';
 import { auditPath, journalPath } from '../store/paths.js';
-import { liveSupervisor } from '../supervisor/presence.js';
+import { StateIndex } from '../store/state-index.js';
+import { liveSupervisor } from '../supervisor/process/discovery.js';
 import { Refusal } from '../system/errors.js';
 import { sizeOf } from '../system/files.js';
 import type { Context } from './context.js';
@@ -66,7 +66,7 @@ class Chain {
 function storedRecords(stateDir: string): string[] {
   return (Object.keys(machines) as Kind[]).flatMap((kind) => {
     const listed = kind === 'job' || kind === 'task';
-    const ids = listed ? [...new Catalogue(stateDir, kind).newest()].map(({ id }) => id) : listNames(stateDir, kind);
+    const ids = listed ? [...new StateIndex(stateDir, kind).newest()].map(({ id }) => id) : listNames(stateDir, kind);
     return ids.map((id) => `${kind}.${id}`);
   });
 }

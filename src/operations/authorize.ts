@@ -1,17 +1,17 @@
-import { acceptedMoves, whyRefused } from '../../machines/rules/moves.js';
+import { acceptedMoves, whyRefused } from '../../machines/task/moves.js';
 import { loadUserConfig } from '../config/user.js';
-import { signDecision } from '../decisions/signing.js';
 import { readBlob } from '../store/documents.js';
 import type { FrozenTask } from '../store/frozen.js';
-import { request } from '../supervisor/client.js';
-import { callerOf } from '../supervisor/freeze.js';
-import { bindingOf } from '../supervisor/versions.js';
+import { callerOf } from '../submission/freeze.js';
+import { signDecision } from '../submission/signing/decisions.js';
+import { bindingOf } from '../submission/versions.js';
+import { request } from '../supervisor/process/socket-client.js';
 import { Refusal } from '../system/errors.js';
 import { signalboxHome } from '../system/home.js';
 import type { Context } from './context.js';
 import { find, load } from './records.js';
+import { allRedacted, redacted } from './redacted.js';
 import { inCheckoutOf } from './rerun.js';
-import { allShown, shown } from './shown.js';
 import { diffOf, listTasks, taskSummary } from './tasks.js';
 import type { ReviewView, TaskListView } from './views/task.js';
 
@@ -40,9 +40,9 @@ export async function reviewTask(context: Context, id: string): Promise<ReviewVi
   const { spec, guidance } = readBlob<FrozenTask>(context.repository.stateDir, task.version.blob);
   return {
     ...taskSummary(context, document),
-    spec: shown(context, [spec, ...guidance].join('\n\n')),
+    spec: redacted(context, [spec, ...guidance].join('\n\n')),
     diff_stat: await diffOf(context, task, '--stat'),
-    proposals: allShown(context, task.proposals),
+    proposals: allRedacted(context, task.proposals),
     binding: bindingOf(task),
   };
 }

@@ -6,14 +6,14 @@ import { Refusal } from '../system/errors.js';
 import { signalboxHome } from '../system/home.js';
 import type { Context } from './context.js';
 import { protocolIfAny } from './plans.js';
-import { allShown } from './shown.js';
+import { allRedacted } from './redacted.js';
 import type { ConfigView, NotifyTestView } from './views/repository.js';
 
 export async function showConfig(context: Context, mode?: string): Promise<ConfigView> {
   const { root } = context.repository;
   const home = signalboxHome(context.sender.env);
   const protocol = await protocolIfAny(root, mode);
-  return allShown(context, {
+  return allRedacted(context, {
     protocol_path: join(root, PROTOCOL_PATH),
     protocol: protocol && { ...protocol },
     config_path: join(home, 'config.yml'),

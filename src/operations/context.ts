@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { findRepository, type Repository } from '../git/repository.js';
-import type { Sender } from '../supervisor/freeze.js';
-import { liveSupervisor, supervisorStarter, wakeSupervisor } from '../supervisor/presence.js';
+import type { Sender } from '../submission/freeze.js';
+import { liveSupervisor, supervisorStarter, wakeSupervisor } from '../supervisor/process/discovery.js';
 import { isDiskFull } from '../system/files.js';
 
 /** Where an operation acts, and who asks for it. */

@@ -1,6 +1,6 @@
-import type { Account } from '../../machines/plan-types.js';
-import type { Proposal } from '../../machines/task-types.js';
-import { request } from '../supervisor/client.js';
+import type { Account } from '../../machines/plan/context.js';
+import type { Proposal } from '../../machines/task/context.js';
+import { request } from '../supervisor/process/socket-client.js';
 import { Refusal } from '../system/errors.js';
 import type { Context } from './context.js';
 import { jobView } from './jobs.js';

@@ -3,12 +3,12 @@ import { loadProtocol } from '../config/load.js';
 import { PROTOCOL_PATH } from '../config/paths.js';
 import type { AgentSettings, FleetSettings, Protocol } from '../config/protocol.js';
 import { loadUserConfig, resolveReference } from '../config/user.js';
-import { freezeSetup } from '../supervisor/freeze.js';
+import { freezeSetup } from '../submission/freeze.js';
 import { confinementAvailable } from '../system/confine.js';
 import { Refusal } from '../system/errors.js';
 import { signalboxHome, type Env } from '../system/home.js';
 import type { Context } from './context.js';
-import { allShown } from './shown.js';
+import { allRedacted } from './redacted.js';
 import type { DoctorView } from './views/repository.js';
 
 type Check = DoctorView['checks'][number];
@@ -97,5 +97,5 @@ export async function doctor(context: Context): Promise<DoctorView> {
   ];
   const others = rules.status === 'ok' ? underRules(loadProtocol(repository.root)) : [];
   const checks = [rules, ...(await Promise.all([...others, config]))];
-  return { healthy: checks.every(({ status }) => status !== 'fail'), checks: allShown(context, checks) };
+  return { healthy: checks.every(({ status }) => status !== 'fail'), checks: allRedacted(context, checks) };
 }

@@ -1,21 +1,21 @@
 import { chmodSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { format, parse, relative } from 'node:path';
-import { nodeStatus } from '../../machines/rules/schedule.js';
-import { failedSearches } from '../../machines/rules/stall.js';
+import { nodeStatus } from '../../machines/plan/schedule.js';
 import { stateName } from '../../machines/step.js';
+import { failedSearches } from '../../machines/task/rules/stall.js';
 import { readPlan } from '../plans/locate.js';
 import { hasHint, replaceHint } from '../plans/replace-hint.js';
-import { request } from '../supervisor/client.js';
+import { request } from '../supervisor/process/socket-client.js';
 import { Refusal } from '../system/errors.js';
 import { replaceFile } from '../system/files.js';
 import { shellQuote } from '../system/text.js';
-import type { Remedy } from '../work/heal.js';
+import type { Remedy } from '../work/judge/heal.js';
 import type { Context } from './context.js';
 import { byPerson, commandLine, planMoves, runPlanMove } from './next.js';
 import { findPlan, storedPlan } from './plans.js';
 import { load } from './records.js';
+import { allRedacted } from './redacted.js';
 import { frozenPlan, refreeze } from './rerun.js';
-import { allShown } from './shown.js';
 import type { Correction, FailedHint, HealView } from './views/heal.js';
 import type { Move } from './views/parts.js';
 
@@ -92,7 +92,7 @@ export async function heal(context: Context, fileOrName: string, { confirm, onLo
   const proposals: Correction[] = [];
   const unhealed: HealView['unhealed'] = [];
   for (const failed of failedHints(context, plan_name)) {
-    onLook?.(allShown(context, failed));
+    onLook?.(allRedacted(context, failed));
     const remedy = hasHint(sourceOf(path), failed.name, failed.criterion_id, failed.hint)
       ? await remedyFor(context, plan_name, failed)
       : { none: 'The plan no longer has this hint. Run the plan again.' };
@@ -101,7 +101,7 @@ export async function heal(context: Context, fileOrName: string, { confirm, onLo
       continue;
     }
     const correction = { ...failed, proposed: remedy.hint, by: remedy.by, evidence: remedy.evidence, applied: false };
-    correction.applied = (await confirm?.(allShown(context, correction))) ?? false;
+    correction.applied = (await confirm?.(allRedacted(context, correction))) ?? false;
     // It is read again, since it may have been edited while the question was open.
     if (correction.applied) save(realpathSync(path), corrected(sourceOf(path), correction), path);
     proposals.push(correction);
@@ -110,6 +110,6 @@ export async function heal(context: Context, fileOrName: string, { confirm, onLo
   const { dir, name } = parse(path);
   const proposed_file = !confirm && proposals.length > 0 ? format({ dir, name, ext: '.proposed.md' }) : null;
   if (proposed_file) save(proposed_file, proposals.reduce(corrected, sourceOf(path)), path);
-  const view = { plan_name, path, ...allShown(context, { proposals, unhealed }), proposed_file };
+  const view = { plan_name, path, ...allRedacted(context, { proposals, unhealed }), proposed_file };
   return { ...view, next: movesAfter(context, view) };
 }

@@ -1,16 +1,16 @@
-import { isLost } from '../../machines/rules/lost.js';
-import { planOutcome, taskOutcome, type Outcome } from '../../machines/rules/outcome.js';
-import { queueOutcome } from '../../machines/rules/queue-outcome.js';
+import { isLost } from '../../machines/lost-records.js';
+import { queueOutcome } from '../../machines/queue/outcome.js';
+import type { JobStatus, Usage } from '../../machines/schemas.js';
 import { standing, stateName } from '../../machines/step.js';
-import type { JobStatus, Usage } from '../../machines/vocabulary.js';
-import { Catalogue } from '../store/catalogue.js';
+import { planOutcome, taskOutcome, type Outcome } from '../../machines/task/outcome.js';
 import type { Document } from '../store/documents.js';
+import { StateIndex } from '../store/state-index.js';
 import type { Context } from './context.js';
 import { followJob, planMoves, taskMoves, whileOpen } from './next.js';
 import { criteriaOf, durationOf, planTaskViews } from './plan-tasks.js';
 import { planAsItEnded, queueMoves } from './queue-plans.js';
 import { find, load, orDamaged, page, type Paging } from './records.js';
-import { costOfSpend, isoTime, NO_DELIVERY, shown } from './shown.js';
+import { costOfSpend, isoTime, NO_DELIVERY, redacted } from './redacted.js';
 import type { JobListView, JobSummary, JobView } from './views/job.js';
 import type { Move } from './views/parts.js';
 
@@ -84,7 +84,7 @@ export function jobSummary(context: Context, document: Job): JobSummary {
     kind: job.kind,
     status: stateName(value) as JobStatus,
     exit_code: job.outcome?.exitCode ?? null,
-    title: shown(context, job.title),
+    title: redacted(context, job.title),
     task_id: job.kind === 'task' ? job.subject : null,
     plan_name: job.kind === 'plan' ? job.subject : null,
     queue_name: job.kind === 'queue' ? job.subject : null,
@@ -155,7 +155,7 @@ export function listJobs(
   const parentJob = parent ? find(context, 'job', parent) : null;
   const entries = parentJob
     ? candidateChildren(context, parentJob).flatMap((id) => (cursor && id >= cursor ? [] : { id }))
-    : new Catalogue(context.repository.stateDir, 'job').newest({ states: [status ?? ''], before: cursor });
+    : new StateIndex(context.repository.stateDir, 'job').newest({ states: [status ?? ''], before: cursor });
   const read = (id: string): JobSummary | null => {
     const job = load(context, 'job', id);
     if (parentJob && job.snapshot.context.parentId !== parentJob.snapshot.context.id) return null;

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { LESSONS_FILE, parseLessons, type Lesson } from '../store/lessons.js';
-import { request } from '../supervisor/client.js';
+import { request } from '../supervisor/process/socket-client.js';
 import { Refusal } from '../system/errors.js';
 import { readText } from '../system/files.js';
 import type { Context } from './context.js';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
+import type { JobStatus } from '../../machines/schemas.js';
 import { stateName } from '../../machines/step.js';
-import type { JobStatus } from '../../machines/vocabulary.js';
 import type { Document } from '../store/documents.js';
 import { attemptFolder, jobLogPath } from '../store/paths.js';
 import { Refusal } from '../system/errors.js';
@@ -8,7 +8,7 @@ import { sizeOf } from '../system/files.js';
 import { LOG_PART_BYTES, readLogEnd, readRange } from '../system/log-file.js';
 import type { Context } from './context.js';
 import { find, load } from './records.js';
-import { shown } from './shown.js';
+import { redacted } from './redacted.js';
 import type { LogsView } from './views/job.js';
 
 export interface LogsRequest {
@@ -53,7 +53,7 @@ export function getLogs(context: Context, id: string, request: LogsRequest = {})
     job_id: job.snapshot.context.id,
     status: stateName(job.snapshot.value) as JobStatus,
     stream,
-    text: shown(context, text),
+    text: redacted(context, text),
     truncated: start > 0,
     next_cursor: start > 0 ? String(start) : null,
     path,
@@ -78,6 +78,6 @@ export function logReader(context: Context, jobId: string, tail = Infinity): () 
     const lines = (rest + whole.toString()).split(/(?<=\n)/);
     const text = lines.slice(Math.max(0, lines.length - most)).join('');
     most = Infinity;
-    return text && shown(context, text);
+    return text && redacted(context, text);
   };
 }

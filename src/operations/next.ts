@@ -1,9 +1,9 @@
-import type { PlanContext } from '../../machines/plan-types.js';
-import { acceptedMoves } from '../../machines/rules/moves.js';
-import { nodeStatus } from '../../machines/rules/schedule.js';
-import { failedSearches } from '../../machines/rules/stall.js';
+import type { PlanContext } from '../../machines/plan/context.js';
+import { nodeStatus } from '../../machines/plan/schedule.js';
 import { stateName, type Snapshot } from '../../machines/step.js';
-import { currentJob } from '../../machines/task-types.js';
+import { currentJob } from '../../machines/task/context.js';
+import { acceptedMoves } from '../../machines/task/moves.js';
+import { failedSearches } from '../../machines/task/rules/stall.js';
 import { readDocument } from '../store/documents.js';
 import type { Refusal } from '../system/errors.js';
 import { shellQuote } from '../system/text.js';

@@ -1,10 +1,10 @@
-import type { Account } from '../../machines/plan-types.js';
-import { taskOutcome, type Outcome, type PlanTaskOutcome } from '../../machines/rules/outcome.js';
+import type { Account } from '../../machines/plan/context.js';
 import { standing } from '../../machines/step.js';
+import { taskOutcome, type Outcome, type PlanTaskOutcome } from '../../machines/task/outcome.js';
 import type { Document } from '../store/documents.js';
 import type { Context } from './context.js';
 import { load, orDamaged } from './records.js';
-import { costOfSpend, costOfUsage, isoTime, NO_DELIVERY, shown } from './shown.js';
+import { costOfSpend, costOfUsage, isoTime, NO_DELIVERY, redacted } from './redacted.js';
 import type { PlanTaskView } from './views/job.js';
 import type { Damaged } from './views/parts.js';
 
@@ -17,8 +17,8 @@ export function durationOf({ history, snapshot }: Document<'job'>): number | nul
 export function criteriaOf(context: Context, outcome: Outcome | null): Outcome['criteria'] {
   return (outcome?.criteria ?? []).map(({ text, failures, ...criterion }) => ({
     ...criterion,
-    text: shown(context, text),
-    failures: failures.map(({ hint, output }) => ({ hint: shown(context, hint), output })),
+    text: redacted(context, text),
+    failures: failures.map(({ hint, output }) => ({ hint: redacted(context, hint), output })),
   }));
 }
 
@@ -74,8 +74,8 @@ export function planTaskViews(
       recorded: account
         ? {
             status: account.status,
-            who: shown(context, account.who),
-            notes: account.notes && shown(context, account.notes),
+            who: redacted(context, account.who),
+            notes: account.notes && redacted(context, account.notes),
             at: isoTime(account.at),
             judged: false,
           }

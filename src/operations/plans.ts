@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
-import { planOutcome, planStatus, type PlanTaskOutcome } from '../../machines/rules/outcome.js';
-import { nodeStatus } from '../../machines/rules/schedule.js';
+import { nodeStatus } from '../../machines/plan/schedule.js';
 import { standing, stateName, type Snapshot } from '../../machines/step.js';
+import { planOutcome, planStatus, type PlanTaskOutcome } from '../../machines/task/outcome.js';
 import type { Protocol } from '../config/protocol.js';
 import type { PlanFile } from '../plans/locate.js';
 import { isSafeName } from '../plans/names.js';
@@ -13,7 +13,7 @@ import type { Context } from './context.js';
 import { planMoves, runPlanMove } from './next.js';
 import { planTaskViews } from './plan-tasks.js';
 import { load, orDamaged } from './records.js';
-import { costOfSpend, NO_DELIVERY, shown } from './shown.js';
+import { costOfSpend, NO_DELIVERY, redacted } from './redacted.js';
 import type { Damaged } from './views/parts.js';
 import type { PlanListView, PlanSummary, PlanValidationView, PlanView } from './views/plan.js';
 
@@ -44,7 +44,7 @@ export function summaryOf(
   const version = plan?.context.version;
   return {
     plan_name: name,
-    title: version ? shown(context, version.title) : null,
+    title: version ? redacted(context, version.title) : null,
     path: path ?? version?.path ?? null,
     state: plan ? stateName(plan.value) : 'new',
     status: plan && version ? planStatus(stateName(plan.value)) : null,
@@ -82,7 +82,7 @@ async function neverRun(
   }));
   return {
     ...summaryOf(context, name, path, stored),
-    title: shown(context, plan.title),
+    title: redacted(context, plan.title),
     counts: tally(tasks.map(({ status }) => status)),
     halt: null,
     delivery: NO_DELIVERY,
@@ -133,7 +133,7 @@ export function validationOf(
     path,
     valid: problems.every(({ severity }) => severity !== 'error'),
     task_count: plan.tasks.length,
-    problems: problems.map((problem) => ({ ...problem, file, message: shown(context, problem.message) })),
+    problems: problems.map((problem) => ({ ...problem, file, message: redacted(context, problem.message) })),
   };
 }
 

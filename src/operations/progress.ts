@@ -1,13 +1,13 @@
-import { planOutcome, type PlanTaskOutcome } from '../../machines/rules/outcome.js';
-import { isRunning } from '../../machines/rules/queue.js';
+import { isRunning } from '../../machines/queue/rules.js';
+import type { TaskStatus } from '../../machines/schemas.js';
 import { standing } from '../../machines/step.js';
-import type { TaskStatus } from '../../machines/vocabulary.js';
+import { planOutcome, type PlanTaskOutcome } from '../../machines/task/outcome.js';
 import { tally } from './amounts.js';
 import type { Context } from './context.js';
 import { jobSummary } from './jobs.js';
 import { durationOf, planTaskViews } from './plan-tasks.js';
 import { load } from './records.js';
-import { costOfSpend } from './shown.js';
+import { costOfSpend } from './redacted.js';
 import type { JobSummary, PlanTaskView } from './views/job.js';
 
 export interface PlanProgress {

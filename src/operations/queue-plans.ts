@@ -1,27 +1,27 @@
-import type { Entry } from '../../machines/queue-types.js';
-import { hasStopped } from '../../machines/rules/queue.js';
+import type { QueueEntry } from '../../machines/queue/context.js';
+import { hasStopped } from '../../machines/queue/rules.js';
 import { traits, type Snapshot } from '../../machines/step.js';
 import { tally } from './amounts.js';
 import type { Context } from './context.js';
 import { byPerson, byTool, commandLine, landingMoves, parkedMoves, whileOpen } from './next.js';
 import { storedPlan, summaryOf } from './plans.js';
 import { load, orDamaged } from './records.js';
-import { shown } from './shown.js';
+import { redacted } from './redacted.js';
 import type { QueuedPlan } from './views/job.js';
 import type { Move } from './views/parts.js';
 
-const problemOf = (context: Context, { turn }: Entry): string | null =>
-  turn?.fault ? shown(context, turn.fault.hint) : null;
+const problemOf = (context: Context, { turn }: QueueEntry): string | null =>
+  turn?.fault ? redacted(context, turn.fault.hint) : null;
 
 /** A queued plan as it stands now, whoever ran it last. */
-export function planAsItIs(context: Context, entry: Entry): QueuedPlan {
+export function planAsItIs(context: Context, entry: QueueEntry): QueuedPlan {
   const { plan: plan_name, path } = entry;
   const { status, job_id, counts } = summaryOf(context, plan_name, path, storedPlan(context, plan_name));
   return { plan_name, path, status, job_id, counts, problem: problemOf(context, entry) };
 }
 
 /** A plan as one run of its queue left it. */
-export function planAsItEnded(context: Context, entry: Entry): QueuedPlan {
+export function planAsItEnded(context: Context, entry: QueueEntry): QueuedPlan {
   const { plan: plan_name, path, turn } = entry;
   if (turn?.status === 'running') return planAsItIs(context, entry);
   const job_id = turn?.jobId ?? null;
@@ -32,7 +32,7 @@ export function planAsItEnded(context: Context, entry: Entry): QueuedPlan {
 
 export function queueMoves(context: Context, queue: Snapshot<'queue'>): Move[] {
   const { name, jobs, entries, finished } = queue.context;
-  const ofPlan = ({ plan }: Entry, moves: (plan: Snapshot<'plan'>) => Move[]): Move[] =>
+  const ofPlan = ({ plan }: QueueEntry, moves: (plan: Snapshot<'plan'>) => Move[]): Move[] =>
     orDamaged([], plan, () => moves(load(context, 'plan', plan).snapshot)).flat();
   const forStopped = entries
     .filter(hasStopped)

@@ -1,10 +1,10 @@
-import { DEFAULT_QUEUE, newQueue, type Place } from '../../machines/queue-types.js';
+import { DEFAULT_QUEUE, newQueue, type QueuePlace } from '../../machines/queue/context.js';
 import { initial, stateName, traits, type Snapshot } from '../../machines/step.js';
 import { assertName } from '../plans/names.js';
 import { listNames, readDocument } from '../store/documents.js';
 import type { SetupOptions } from '../store/frozen.js';
-import { request } from '../supervisor/client.js';
 import { queueNotFound } from '../supervisor/plan-targets.js';
+import { request } from '../supervisor/process/socket-client.js';
 import { Refusal } from '../system/errors.js';
 import type { Context } from './context.js';
 import { getJob } from './jobs.js';
@@ -84,7 +84,7 @@ async function queuedName(context: Context, fileOrName: string): Promise<string>
   return entries.some(({ plan }) => plan === fileOrName) ? fileOrName : (await findPlan(context, fileOrName)).name;
 }
 
-async function placeOf(context: Context, { to, front, before, after }: Placing): Promise<Place> {
+async function placeOf(context: Context, { to, front, before, after }: Placing): Promise<QueuePlace> {
   if (to !== undefined) assertName('queue', to);
   if ([front || undefined, before, after].filter((given) => given !== undefined).length > 1)
     throw new Refusal('usage', 'A plan can go in only one place.', 'Give one of front, before and after.');
@@ -118,7 +118,7 @@ export async function runQueue(context: Context, asked: QueueRunRequest = {}): P
   storedQueue(context, queue);
   // Listing queues should not pay for the protocol's parser.
   const [{ callerOf, freezeSetup }, { optionsOf }] = await Promise.all([
-    import('../supervisor/freeze.js'),
+    import('../submission/freeze.js'),
     import('./submit.js'),
   ]);
   const setup = await freezeSetup(repository, sender.env, optionsOf(asked));

@@ -3,8 +3,8 @@ import { digest } from '../system/digest.js';
 import { Refusal } from '../system/errors.js';
 import { readText, replaceFile } from '../system/files.js';
 import type { Env } from '../system/home.js';
-import { ledgerPath } from '../work/receipt-file.js';
-import { parseReceipt } from '../work/receipt.js';
+import { ledgerPath } from '../work/agent/receipt-file.js';
+import { parseReceipt } from '../work/agent/receipt.js';
 import type { HandedInView } from './views/worker.js';
 
 /** Hands in a launched coder's receipt. It needs no state and no socket, which a confined coder cannot reach. */

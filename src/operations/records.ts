@@ -1,7 +1,7 @@
 import type { Kind } from '../../machines/messages.js';
-import { currentJob } from '../../machines/task-types.js';
-import { Catalogue } from '../store/catalogue.js';
+import { currentJob } from '../../machines/task/context.js';
 import { missingRecord, readDocument, type Document } from '../store/documents.js';
+import { StateIndex } from '../store/state-index.js';
 import { Refusal } from '../system/errors.js';
 import type { Context } from './context.js';
 import type { Damaged } from './views/parts.js';
@@ -17,7 +17,7 @@ export function idsMatching({ repository }: Context, kind: Listed, typed: string
   const start = typed.trim().toLowerCase();
   if (!start) return [];
   const prefix = start.startsWith(PREFIXES[kind]) ? start : PREFIXES[kind] + start;
-  return new Catalogue(repository.stateDir, kind).startingWith(prefix, MOST_CANDIDATES);
+  return new StateIndex(repository.stateDir, kind).startingWith(prefix, MOST_CANDIDATES);
 }
 
 /** Every run prints both of its ids, so each stands for the other: a task for its latest job, and a job for its task. */

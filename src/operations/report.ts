@@ -1,4 +1,4 @@
-import type { PlanContext } from '../../machines/plan-types.js';
+import type { PlanContext } from '../../machines/plan/context.js';
 import { TRAILER } from '../git/commits.js';
 import { Git } from '../git/git.js';
 import type { Plan } from '../plans/plan.js';
@@ -8,7 +8,7 @@ import type { Context } from './context.js';
 import { jobSummary } from './jobs.js';
 import { getPlan, storedPlan } from './plans.js';
 import { load, orDamaged } from './records.js';
-import { shown, sumCosts } from './shown.js';
+import { redacted, sumCosts } from './redacted.js';
 import { asked, runOf, trailOf } from './trail.js';
 import type { Damaged } from './views/parts.js';
 import type { ReportView } from './views/report.js';
@@ -35,7 +35,7 @@ async function otherCommits(
     .flatMap((line) => {
       const [commit, author = '', subject = '', ...tasks] = line.split('\0');
       if (!commit || tasks.some((id) => own.has(id))) return [];
-      return { commit, author: shown(context, author), subject: shown(context, subject) };
+      return { commit, author: redacted(context, author), subject: redacted(context, subject) };
     })
     .slice(0, MOST_OTHER_COMMITS);
 }

@@ -1,11 +1,11 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { taskStatus } from '../../machines/rules/outcome.js';
 import { stateName } from '../../machines/step.js';
+import { taskStatus } from '../../machines/task/outcome.js';
 import { readBlob } from '../store/documents.js';
 import type { FrozenPlan } from '../store/frozen.js';
 import { sessionFile, SESSIONS } from '../store/paths.js';
-import { sessionOf } from '../supervisor/freeze.js';
+import { sessionOf } from '../submission/freeze.js';
 import { Refusal } from '../system/errors.js';
 import { listFolder } from '../system/files.js';
 import { listDecisions } from './authorize.js';
@@ -14,7 +14,7 @@ import { jobView } from './jobs.js';
 import { planTaskViews } from './plan-tasks.js';
 import { storedPlan } from './plans.js';
 import { DEFAULT_LIMIT, load, orDamaged, page, type Paging } from './records.js';
-import { isoTime, shown, sumCosts } from './shown.js';
+import { isoTime, redacted, sumCosts } from './redacted.js';
 import { runOf, trailOf, type Traced } from './trail.js';
 import type { JobView } from './views/job.js';
 import type { Damaged, Move } from './views/parts.js';
@@ -64,7 +64,7 @@ export function listSessions(context: Context, { limit = DEFAULT_LIMIT }: Pick<P
           via: snapshot.context.origin.via,
           jobs: jobs.length,
           last_at: history[0] ? isoTime(history[0].at) : null,
-          last_title: shown(context, snapshot.context.title),
+          last_title: redacted(context, snapshot.context.title),
           pending_decisions: pending.filter((each) => each.sessions.includes(session)).length,
         };
       }),

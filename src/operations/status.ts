@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { listActive } from '../store/documents.js';
 import { folderOf } from '../store/paths.js';
-import { liveSupervisor } from '../supervisor/presence.js';
+import { liveSupervisor } from '../supervisor/process/discovery.js';
 import { signalboxHome } from '../system/home.js';
 import type { Context } from './context.js';
 import { jobSummary, listJobs } from './jobs.js';

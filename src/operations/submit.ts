@@ -1,15 +1,15 @@
-import type { Criterion } from '../../machines/vocabulary.js';
+import type { Criterion } from '../../machines/schemas.js';
 import type { Protocol } from '../config/protocol.js';
 import { MAX_SPEC_MEGABYTES } from '../config/text-file.js';
 import { parseHint } from '../plans/hints.js';
 import type { FrozenPlan, FrozenTask, SetupOptions } from '../store/frozen.js';
-import { request } from '../supervisor/client.js';
-import { callerOf, freezeSetup } from '../supervisor/freeze.js';
+import { callerOf, freezeSetup } from '../submission/freeze.js';
+import { request } from '../supervisor/process/socket-client.js';
 import { Refusal } from '../system/errors.js';
 import type { Context } from './context.js';
 import { getJob } from './jobs.js';
 import { findPlan } from './plans.js';
-import { shown } from './shown.js';
+import { redacted } from './redacted.js';
 import type { JobView } from './views/job.js';
 
 const TITLE_LENGTH = 72;
@@ -35,7 +35,7 @@ export function cleanText(text: string, what = 'spec'): string {
 
 /** The title goes into commit messages, so it is redacted before it is cut, at a sentence or else a word. */
 export function titleOf(context: Context, spec: string): string {
-  const line = shown(context, spec.split('\n', 1)[0] ?? '')
+  const line = redacted(context, spec.split('\n', 1)[0] ?? '')
     .replace(/^#+\s+/, '')
     .replace(/\s+/g, ' ')
     .trim();
@@ -113,7 +113,12 @@ async function freezePlan(
   const { name, path } = await findPlan(context, fileOrName);
   const setup = await freezeSetup(context.repository, context.sender.env, optionsOf(options), base);
   const { readValidPlan } = await import('../plans/locate.js');
-  return { name, path, plan: readValidPlan(path, setup.protocol, context.cwd, (text) => shown(context, text)), setup };
+  return {
+    name,
+    path,
+    plan: readValidPlan(path, setup.protocol, context.cwd, (text) => redacted(context, text)),
+    setup,
+  };
 }
 
 /** Starts or resumes a plan. */

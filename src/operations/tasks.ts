@@ -1,20 +1,20 @@
 import { join } from 'node:path';
-import { taskOutcome, taskStatus } from '../../machines/rules/outcome.js';
+import type { ValidatorResult } from '../../machines/schemas.js';
 import { standing } from '../../machines/step.js';
-import { currentJob, type TaskContext } from '../../machines/task-types.js';
-import type { ValidatorResult } from '../../machines/vocabulary.js';
+import { currentJob, type TaskContext } from '../../machines/task/context.js';
+import { taskOutcome, taskStatus } from '../../machines/task/outcome.js';
 import { Git } from '../git/git.js';
-import { Catalogue } from '../store/catalogue.js';
 import { readBlob, type Document } from '../store/documents.js';
 import type { AttemptResult, FrozenTask } from '../store/frozen.js';
 import { attemptFolder } from '../store/paths.js';
+import { StateIndex } from '../store/state-index.js';
 import { Refusal } from '../system/errors.js';
 import { readText } from '../system/files.js';
 import type { Context } from './context.js';
 import { taskMoves } from './next.js';
 import { criteriaOf } from './plan-tasks.js';
 import { find, load, page, type Paging } from './records.js';
-import { allShown, costOfUsage, isoTime, shown } from './shown.js';
+import { allRedacted, costOfUsage, isoTime, redacted } from './redacted.js';
 import type { TaskListView, TaskSummary, TaskView } from './views/task.js';
 
 export function taskSummary(context: Context, { snapshot }: Document<'task'>): TaskSummary {
@@ -22,7 +22,7 @@ export function taskSummary(context: Context, { snapshot }: Document<'task'>): T
   const { halt, delivery } = taskOutcome(standing(snapshot));
   return {
     task_id: task.id,
-    title: shown(context, task.version.title),
+    title: redacted(context, task.version.title),
     state,
     status: taskStatus(state),
     plan_name: task.plan?.name ?? null,
@@ -42,7 +42,7 @@ export function listTasks(
   context: Context,
   { states, limit, cursor }: Paging & { states?: string[] } = {},
 ): TaskListView {
-  const entries = new Catalogue(context.repository.stateDir, 'task').newest({ states, before: cursor });
+  const entries = new StateIndex(context.repository.stateDir, 'task').newest({ states, before: cursor });
   const { items, ...rest } = page(entries, (id) => taskSummary(context, load(context, 'task', id)), limit);
   return { tasks: items, ...rest };
 }
@@ -58,7 +58,7 @@ export async function diffOf(
   const git = new Git(root, { ...context.sender.env, GIT_DIR: commonDir });
   const options = ['--no-color', '--no-ext-diff', '--no-textconv', '--find-renames', form];
   const { code, stdout, stderr } = await git.attempt(['diff', ...options, work.start, work.commit, '--']);
-  if (code === 0) return shown(context, stdout);
+  if (code === 0) return redacted(context, stdout);
   throw new Refusal(
     'diff_unavailable',
     `git cannot show the change: ${stderr.trim()}`,
@@ -98,7 +98,7 @@ export async function getTask(context: Context, id: string, { diff = false } = {
   const task = document.snapshot.context;
   const wording = (blob: string): Pick<FrozenTask, 'spec' | 'guidance' | 'module'> => {
     const { spec, guidance, module } = readBlob<FrozenTask>(context.repository.stateDir, blob);
-    return allShown(context, { spec, guidance, module });
+    return allRedacted(context, { spec, guidance, module });
   };
   return {
     ...taskSummary(context, document),
@@ -115,7 +115,7 @@ export async function getTask(context: Context, id: string, { diff = false } = {
       expires_at: isoTime(expiresAt),
       ended,
     })),
-    proposals: allShown(context, task.proposals),
+    proposals: allRedacted(context, task.proposals),
     attempt_log: attemptLog(context, task),
     versions: task.versions.map(({ blob, cause, at }, index) => {
       const { spec, guidance } = wording(blob);

@@ -1,4 +1,4 @@
-import { tellStep } from '../../machines/rules/story.js';
+import { tellStep } from '../../machines/task/story.js';
 import type { PlanTask } from '../plans/plan.js';
 import { readBlob, type Document } from '../store/documents.js';
 import type { FrozenTask } from '../store/frozen.js';
@@ -6,16 +6,16 @@ import { clip } from '../system/text.js';
 import type { Context } from './context.js';
 import { durationOf } from './plan-tasks.js';
 import { load, orDamaged } from './records.js';
-import { isoTime, shown } from './shown.js';
+import { isoTime, redacted } from './redacted.js';
 import type { JobSummary, PlanTaskView } from './views/job.js';
 import type { Damaged } from './views/parts.js';
-import type { Run, Trail, TrailTask } from './views/report.js';
+import type { RunSummary, Trail, TrailTask } from './views/report.js';
 
 const SPEC_CHARACTERS = 2000;
 
-export const asked = (context: Context, text: string): string => clip(shown(context, text), SPEC_CHARACTERS);
+export const asked = (context: Context, text: string): string => clip(redacted(context, text), SPEC_CHARACTERS);
 
-export function runOf(job: JobSummary): Run {
+export function runOf(job: JobSummary): RunSummary {
   const { job_id, kind, status, title, task_id, plan_name, queue_name, created_at, ended_at, duration_ms, cost } = job;
   return { job_id, kind, status, title, task_id, plan_name, queue_name, created_at, ended_at, duration_ms, cost };
 }
@@ -57,13 +57,13 @@ export function trailOf(context: Context, traced: Traced[], damaged: Damaged): P
     const criteria =
       task_id || !planned
         ? view.criteria
-        : planned.criteria.map(({ id, text }) => ({ id, text: shown(context, text), ...unjudged }));
+        : planned.criteria.map(({ id, text }) => ({ id, text: redacted(context, text), ...unjudged }));
     return {
       ...view,
       criteria,
       duration_ms,
       plan_name,
-      title: shown(context, title),
+      title: redacted(context, title),
       spec: asked(context, description),
     };
   });

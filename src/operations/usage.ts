@@ -1,12 +1,12 @@
-import { Catalogue } from '../store/catalogue.js';
 import type { Document } from '../store/documents.js';
+import { StateIndex } from '../store/state-index.js';
 import { Refusal } from '../system/errors.js';
 import { signalboxHome } from '../system/home.js';
 import type { Context } from './context.js';
 import { jobView } from './jobs.js';
 import { durationOf } from './plan-tasks.js';
 import { find, idsMatching, load, page, type Paging } from './records.js';
-import { costOfUsage, isoTime } from './shown.js';
+import { costOfUsage, isoTime } from './redacted.js';
 import { taskSummary } from './tasks.js';
 import type { MetaView, RunsView } from './views/repository.js';
 
@@ -36,7 +36,7 @@ export function getMeta(context: Context, id: string): MetaView {
 
 /** The newest runs of tasks. A plan's job is left out, since its tasks' runs hold all its calls. */
 export function listRuns(context: Context, { limit, cursor }: Paging = {}): RunsView {
-  const entries = new Catalogue(context.repository.stateDir, 'job').newest({ before: cursor });
+  const entries = new StateIndex(context.repository.stateDir, 'job').newest({ before: cursor });
   const read = (id: string): MetaView | null => {
     const job = load(context, 'job', id);
     return job.snapshot.context.kind === 'task' ? jobMeta(context, job) : null;

@@ -1,32 +1,32 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Entry } from '../../machines/queue-types.js';
-import { isRunning } from '../../machines/rules/queue.js';
-import { staysBlocked } from '../../machines/rules/plan.js';
+import { staysBlocked } from '../../machines/plan/rules.js';
+import type { QueueEntry } from '../../machines/queue/context.js';
+import { isRunning } from '../../machines/queue/rules.js';
 import { traits, type Snapshot } from '../../machines/step.js';
 import type { Protocol } from '../config/protocol.js';
 import { footprintOf, neededTooEarly, shared, type Footprint } from '../plans/footprint.js';
 import { readPlan } from '../plans/locate.js';
 import { error, type ParsedPlan } from '../plans/plan.js';
 import type { Setup, SetupOptions } from '../store/frozen.js';
-import { freezeSetup } from '../supervisor/freeze.js';
+import { freezeSetup } from '../submission/freeze.js';
+import { outlineOf } from '../submission/versions.js';
 import { targetOf, whyNotRunnable } from '../supervisor/plan-targets.js';
-import { outlineOf } from '../supervisor/versions.js';
 import { Refusal } from '../system/errors.js';
 import type { Context } from './context.js';
 import { storedPlan, validationOf } from './plans.js';
 import { holderOf, storedQueue, storedQueues } from './queues.js';
-import { shown } from './shown.js';
+import { redacted } from './redacted.js';
 import { optionsOf } from './submit.js';
 import type { Damaged } from './views/parts.js';
 import type { CheckedQueue, QueueValidationView } from './views/queue.js';
 
-type Read = ParsedPlan & { name: string; entry: Entry; footprint: Footprint };
+type Read = ParsedPlan & { name: string; entry: QueueEntry; footprint: Footprint };
 type ReadQueue = { queue: Snapshot<'queue'>; plans: Read[] };
 
 const MOST_TASKS_NAMED = 10;
 
-function read(entry: Entry, protocol?: Protocol): Read {
+function read(entry: QueueEntry, protocol?: Protocol): Read {
   const gone = error(1, 'The file is gone.', 'Restore it, or remove the plan from its queue.');
   const parsed = existsSync(entry.path)
     ? readPlan(entry.path, protocol)
@@ -61,7 +61,9 @@ function check(context: Context, { queue, plans }: ReadQueue, setup: Setup | Ref
   return {
     queue_name: queue.context.name,
     held_by: holderOf(queue),
-    front: front ? { plan_name: front.name, can_run: reason === null, reason: reason && shown(context, reason) } : null,
+    front: front
+      ? { plan_name: front.name, can_run: reason === null, reason: reason && redacted(context, reason) }
+      : null,
     plans: plans.map((plan) => validationOf(context, { name: plan.name, path: plan.entry.path }, plan)),
     order_problems: neededTooEarly(plans)
       .filter(({ path }) => !existsSync(join(context.repository.root, path)))

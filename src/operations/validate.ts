@@ -1,10 +1,10 @@
-import type { Phase } from '../../machines/vocabulary.js';
-import { request } from '../supervisor/client.js';
-import { callerOf } from '../supervisor/freeze.js';
+import type { Phase } from '../../machines/schemas.js';
+import { callerOf } from '../submission/freeze.js';
+import { request } from '../supervisor/process/socket-client.js';
 import { Refusal } from '../system/errors.js';
 import type { Context } from './context.js';
 import { byPerson, byTool, commandLine } from './next.js';
-import { allShown, costOfUsage } from './shown.js';
+import { allRedacted, costOfUsage } from './redacted.js';
 import { freezeTask, type TaskRequest } from './submit.js';
 import type { Move } from './views/parts.js';
 import type { ValidationView } from './views/validation.js';
@@ -59,7 +59,7 @@ export async function validate(
     onWait?.();
     const answer = await request(repository, 'validate', body);
     if (!answer) continue;
-    const { results, checked, halt, usage } = allShown(context, answer);
+    const { results, checked, halt, usage } = allRedacted(context, answer);
     const status = (halt?.halt_type ?? 'pass') as Status;
     const next = movesAfter(phase, status);
     return { status, phase, checked, validator_results: results, halt, usage, cost: costOfUsage(usage), next };

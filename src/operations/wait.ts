@@ -1,6 +1,6 @@
 import { folderOf } from '../store/paths.js';
 import { changesIn } from '../store/watch.js';
-import { needsSupervisor, supervisorStarter } from '../supervisor/presence.js';
+import { needsSupervisor, supervisorStarter } from '../supervisor/process/discovery.js';
 import { codeOf } from '../system/errors.js';
 import type { Context } from './context.js';
 import { getJob } from './jobs.js';

@@ -1,19 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { endOf, WHY_ENDED } from '../../machines/rules/executions.js';
-import { currentJob } from '../../machines/task-types.js';
+import { currentJob } from '../../machines/task/context.js';
+import { endOf, WHY_ENDED } from '../../machines/task/rules/executions.js';
 import { readDocument } from '../store/documents.js';
 import { attemptFolder } from '../store/paths.js';
-import { executionOf } from '../supervisor/capability.js';
-import { request } from '../supervisor/client.js';
+import { request } from '../supervisor/process/socket-client.js';
+import { executionOf } from '../supervisor/requests/capability.js';
 import { Refusal } from '../system/errors.js';
 import { readText } from '../system/files.js';
-import { assertReceiptSize } from '../work/receipt-file.js';
+import { assertReceiptSize } from '../work/agent/receipt-file.js';
 import type { Context } from './context.js';
 import { whileOpen } from './next.js';
 import { load, resolveId } from './records.js';
-import { isoTime, shown } from './shown.js';
+import { isoTime, redacted } from './redacted.js';
 import { taskSummary } from './tasks.js';
 import type { TaskSummary } from './views/task.js';
 import type { ClaimView, ExecutionView, HandedInView } from './views/worker.js';
@@ -36,7 +36,7 @@ export function getExecution(context: Context, capability: string): ExecutionVie
     version: task.versions.length,
     worktree: execution.worktree,
     expires_at: isoTime(execution.expiresAt),
-    criteria: task.version.criteria.map(({ id, text }) => ({ id, text: shown(context, text) })),
+    criteria: task.version.criteria.map(({ id, text }) => ({ id, text: redacted(context, text) })),
     prompt: readText(promptFile) ?? '',
     prompt_file: promptFile,
   };
@@ -55,7 +55,7 @@ export interface ClaimRequest {
 export async function claimTask(context: Context, asked: ClaimRequest = {}): Promise<ClaimView> {
   const { task, worker, key = randomUUID(), waitSeconds, signal } = asked;
   const taskId = task === undefined ? null : resolveId(context, 'task', task);
-  const body = { taskId, key, worker: worker ? shown(context, worker).replace(/\s+/g, ' ').slice(0, 100) : null };
+  const body = { taskId, key, worker: worker ? redacted(context, worker).replace(/\s+/g, ' ').slice(0, 100) : null };
   for (const began = Date.now(); !signal?.aborted; await sleep(POLL_MS)) {
     const { capability, upcoming } = await request(context.repository, 'claim', body);
     if (capability) return { capability, ...getExecution(context, capability) };

@@ -1,4 +1,4 @@
-import type { Hint } from '../../machines/vocabulary.js';
+import type { Hint } from '../../machines/schemas.js';
 import { Refusal } from '../system/errors.js';
 import { findHints, mentionsHint, type Bracket } from './brackets.js';
 import { parseHint, splitHint } from './hints.js';

@@ -1,4 +1,4 @@
-import type { Hint } from '../../machines/vocabulary.js';
+import type { Hint } from '../../machines/schemas.js';
 import { parseTimeout, TIMEOUT_FORMAT } from '../config/duration.js';
 import { nearest } from '../config/nearest.js';
 import { staysInside } from '../config/paths.js';

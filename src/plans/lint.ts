@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
-import type { Hint } from '../../machines/vocabulary.js';
+import type { Hint } from '../../machines/schemas.js';
 import type { Protocol } from '../config/protocol.js';
 import type { PlacedCriterion } from './criteria.js';
 import { BULLET, type Line } from './markdown.js';

@@ -1,4 +1,4 @@
-import type { Criterion } from '../../machines/vocabulary.js';
+import type { Criterion } from '../../machines/schemas.js';
 
 export const MAX_TASKS = 5000;
 export const MAX_PLAN_MEGABYTES = 10;

@@ -1,5 +1,5 @@
-import type { Checkpoint, Judgement, Work } from '../../machines/task-types.js';
-import type { Criterion } from '../../machines/vocabulary.js';
+import type { Criterion } from '../../machines/schemas.js';
+import type { Checkpoint, Judgement, Work } from '../../machines/task/context.js';
 import type { Protocol } from '../config/protocol.js';
 import type { Plan } from '../plans/plan.js';
 

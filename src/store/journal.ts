@@ -14,10 +14,10 @@ import * as z from 'zod/mini';
 import type { Kind } from '../../machines/messages.js';
 import { stateName } from '../../machines/step.js';
 import { readText, replaceFile, sizeOf, syncFolder, withFile } from '../system/files.js';
-import { Catalogue } from './catalogue.js';
 import { FORMAT, refuseNewerFormat, writeDocument, type Document } from './documents.js';
 import { activeFolder, auditPath, documentPath, journalPath, segment } from './paths.js';
 import { abridge, restore } from './plan-changes.js';
+import { StateIndex } from './state-index.js';
 
 export interface Saved {
   kind: Kind;
@@ -113,7 +113,7 @@ export function applyBatches(stateDir: string, batches: Batch[]): void {
   write([0, 1]);
   for (const kind of ['task', 'job'] as const) {
     const entries = latest.filter((each) => each.kind === kind);
-    new Catalogue(stateDir, kind).write(
+    new StateIndex(stateDir, kind).write(
       entries.map(({ id, document }) => ({ id, state: stateName(document.snapshot.value) })),
     );
   }

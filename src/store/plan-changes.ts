@@ -1,5 +1,5 @@
 // A plan's document holds every task, and one step changes a few. So the journal holds it whole once, then only those.
-import type { PlanNode } from '../../machines/plan-types.js';
+import type { PlanNode } from '../../machines/plan/context.js';
 import type { Document } from './documents.js';
 import type { Batch, Saved } from './journal.js';
 

@@ -4,11 +4,11 @@ import type { Kind } from '../../machines/messages.js';
 import { digest } from '../system/digest.js';
 import { readText, syncFolder } from '../system/files.js';
 import { chain, readAuditHead, type AuditHead } from './audit.js';
-import { Catalogue } from './catalogue.js';
 import { readBlob } from './documents.js';
 import { nextId } from './ids.js';
 import { appendBatch, applyBatches, readBatches, type Batch, type Saved } from './journal.js';
 import { blobFile } from './paths.js';
+import { StateIndex } from './state-index.js';
 
 const BLOBS_KEPT = 256;
 
@@ -31,7 +31,7 @@ export class Store {
   }
 
   newId(kind: 'job' | 'task'): string {
-    const last = this.lastIds.get(kind) ?? new Catalogue(this.stateDir, kind).lastId;
+    const last = this.lastIds.get(kind) ?? new StateIndex(this.stateDir, kind).lastId;
     const id = nextId(kind, last);
     this.lastIds.set(kind, id);
     return id;

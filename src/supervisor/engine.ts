@@ -1,7 +1,7 @@
 import type { Events, Kind, Message, Untimed } from '../../machines/messages.js';
+import type { Fault } from '../../machines/schemas.js';
 import { accepts, initial, stateName, step, traits, type Contexts } from '../../machines/step.js';
-import { newTrain } from '../../machines/train-types.js';
-import type { Fault } from '../../machines/vocabulary.js';
+import { newTrain } from '../../machines/train/context.js';
 import { FORMAT, readDocument, type Document } from '../store/documents.js';
 import { markActive } from '../store/journal.js';
 import type { Store } from '../store/store.js';

@@ -1,11 +1,11 @@
-import { newJob, type JobContext, type Origin } from '../../machines/job.js';
+import { newJob, type JobContext, type Origin } from '../../machines/job/chart.js';
+import type { Runtime } from '../effects/runtime.js';
 import { parseJson, pastDamage } from '../store/documents.js';
 import { sessionFile } from '../store/paths.js';
 import { digest } from '../system/digest.js';
 import { Refusal } from '../system/errors.js';
 import { createRedactor } from '../system/redact.js';
-import type { Caller } from './requests.js';
-import type { Runtime } from './runtime.js';
+import type { Caller } from './requests/types.js';
 
 export interface NewJob extends Pick<JobContext, 'kind' | 'subject' | 'title'> {
   /** A caller starts a job with its own environment; without one, the job has its parent's. */

@@ -1,7 +1,7 @@
 import { stateDirOf } from '../git/repository.js';
 import { messageOf } from '../system/errors.js';
-import { takeOffice } from './office.js';
-import { wakeSupervisor } from './presence.js';
+import { wakeSupervisor } from './process/discovery.js';
+import { takeLock } from './process/lock.js';
 
 const [commonDir = '', option] = process.argv.slice(2);
 
@@ -10,12 +10,12 @@ for (const name of ['CHILD', 'PARENT', 'TASK_ID']) delete process.env[`SIGNALBOX
 
 if (option === '--wake') wakeSupervisor(commonDir);
 else {
-  const office = await takeOffice(commonDir, Number(option ?? 0)).catch((error: unknown) => {
+  const lock = await takeLock(commonDir, Number(option ?? 0)).catch((error: unknown) => {
     console.error(`signalbox: ${stateDirOf(commonDir)} could not be locked: ${messageOf(error)}`);
     process.exit(1);
   });
-  if (office) {
-    process.on('uncaughtException', (error) => office.fail(error));
-    await import('./supervise.js').then(({ supervise }) => supervise(office)).catch((error) => office.fail(error));
+  if (lock) {
+    process.on('uncaughtException', (error) => lock.fail(error));
+    await import('./supervise.js').then(({ supervise }) => supervise(lock)).catch((error) => lock.fail(error));
   }
 }

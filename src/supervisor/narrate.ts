@@ -1,11 +1,11 @@
-import { tellStep } from '../../machines/rules/story.js';
-import { currentJob } from '../../machines/task-types.js';
+import { currentJob } from '../../machines/task/context.js';
+import { tellStep } from '../../machines/task/story.js';
+import { lineage } from '../effects/resources.js';
+import type { Runtime } from '../effects/runtime.js';
 import type { Document } from '../store/documents.js';
 import { jobLogPath } from '../store/paths.js';
 import { messageOf } from '../system/errors.js';
 import { appendLog } from '../system/log-file.js';
-import type { Runtime } from './runtime.js';
-import { lineage } from './scopes.js';
 
 const DETAIL_LINES = 8;
 

@@ -1,5 +1,5 @@
-import type { PlanContext } from '../../machines/plan-types.js';
-import { droppedEscalations, strandedEscalation, wouldStrand } from '../../machines/rules/plan.js';
+import type { PlanContext } from '../../machines/plan/context.js';
+import { droppedEscalations, strandedEscalation, wouldStrand } from '../../machines/plan/rules.js';
 import { freeBranchName } from '../git/branches.js';
 import type { Git } from '../git/git.js';
 import type { FrozenPlan } from '../store/frozen.js';

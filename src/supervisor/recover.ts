@@ -1,23 +1,23 @@
 import { join } from 'node:path';
-import type { JobContext } from '../../machines/job.js';
+import type { JobContext } from '../../machines/job/chart.js';
+import { lostOutcome, lostPlanEnded, lostReport, trainOf } from '../../machines/lost-records.js';
 import type { Kind } from '../../machines/messages.js';
-import { lostOutcome, lostPlanEnded, lostReport, trainOf } from '../../machines/rules/lost.js';
+import type { Fault } from '../../machines/schemas.js';
 import { standing } from '../../machines/step.js';
-import type { Fault } from '../../machines/vocabulary.js';
+import type { Runtime } from '../effects/runtime.js';
 import { clearOwnLocks } from '../git/locks.js';
+import { stateDirOf } from '../git/repository.js';
 import { listActive, missingRecord, pastDamage } from '../store/documents.js';
 import { markActive } from '../store/journal.js';
 import { activeFolder, runFolder } from '../store/paths.js';
-import { stateDirOf } from '../git/repository.js';
 import { clearChildren, wasLaunched } from '../system/children/child.js';
 import { outlastMarked } from '../system/children/marked.js';
 import { Refusal } from '../system/errors.js';
 import { listFolder } from '../system/files.js';
-import { CODER } from '../work/code.js';
-import type { Actor } from './engine.js';
+import { CODER } from '../work/agent/code.js';
 import { faultOf } from '../work/fault.js';
+import type { Actor } from './engine.js';
 import type { Runner } from './runner.js';
-import type { Runtime } from './runtime.js';
 
 /** A dead supervisor's git may still be writing where the next is about to, or may have died holding a lock. */
 export async function outlastPredecessor(commonDir: string): Promise<void> {

@@ -2,22 +2,22 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Events, Kind, Untimed } from '../../machines/messages.js';
 import { stateName } from '../../machines/step.js';
+import { tidyFleet } from '../effects/fleet.js';
+import { effects } from '../effects/index.js';
+import type { Effect, EffectRun, Runtime } from '../effects/runtime.js';
 import { retireSteps } from '../fleet/ledger.js';
 import type { Document } from '../store/documents.js';
 import { runFolder } from '../store/paths.js';
 import { clearChildren } from '../system/children/child.js';
 import { listFolder } from '../system/files.js';
 import { faultOf } from '../work/fault.js';
-import { effects } from './effects/index.js';
 import type { Actor } from './engine.js';
-import { tidyFleet } from './fleet.js';
 import { narrate } from './narrate.js';
-import type { Effect, Run, Runtime } from './runtime.js';
 
 interface Running {
   step: number;
   controller: AbortController;
-  run: Run<Kind>;
+  run: EffectRun<Kind>;
   ended: Promise<void>;
 }
 
@@ -68,7 +68,7 @@ export class Runner {
     this.running.set(key, { step, controller, run, ended });
   }
 
-  private async perform(actor: Actor, run: Run<Kind>, before: Running | undefined): Promise<void> {
+  private async perform(actor: Actor, run: EffectRun<Kind>, before: Running | undefined): Promise<void> {
     const { kind, id, traits } = actor;
     const { step } = actor.document;
     const { engine, coders } = this.runtime;
@@ -99,7 +99,7 @@ export class Runner {
     if (actor.document.step === step) engine.settle(actor);
   }
 
-  private report({ kind, id }: Actor, run: Run<Kind>, event: Untimed<Events[Kind]>): void {
+  private report({ kind, id }: Actor, run: EffectRun<Kind>, event: Untimed<Events[Kind]>): void {
     const { engine } = this.runtime;
     try {
       if (!engine.send(kind, id, event))

@@ -1,11 +1,11 @@
-import { taskReport } from '../../machines/rules/outcome.js';
 import { standing } from '../../machines/step.js';
-import { currentJob, newTask } from '../../machines/task-types.js';
+import { currentJob, newTask } from '../../machines/task/context.js';
+import { taskReport } from '../../machines/task/outcome.js';
+import type { Runtime } from '../effects/runtime.js';
 import type { FrozenPlan, FrozenTask } from '../store/frozen.js';
-import { startJob } from './jobs.js';
+import { taskOfPlan, versionOf } from '../submission/versions.js';
 import { faultOf } from '../work/fault.js';
-import type { Runtime } from './runtime.js';
-import { taskOfPlan, versionOf } from './versions.js';
+import { startJob } from './jobs.js';
 
 function startTask(runtime: Runtime, planName: string, name: string): void {
   const { engine } = runtime;

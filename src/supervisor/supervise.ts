@@ -1,29 +1,29 @@
 import { existsSync, truncateSync } from 'node:fs';
+import { Logins } from '../effects/logins.js';
+import type { Runtime } from '../effects/runtime.js';
 import { expireFiles } from '../store/expire.js';
 import { Store } from '../store/store.js';
 import { messageOf } from '../system/errors.js';
 import { sizeOf } from '../system/files.js';
 import { Slots } from '../system/slots.js';
-import { Pool } from '../work/pool.js';
-import { Engine } from './engine.js';
-import { clearErrands, hasErrands } from './errands.js';
-import { handle } from './handlers/index.js';
-import { Logins } from './logins.js';
-import type { Office } from './office.js';
-import { liveSupervisor, supervisorLog } from './presence.js';
-import { outlastPredecessor, recover } from './recover.js';
 import { faultOf } from '../work/fault.js';
+import { Pool } from '../work/worktree/pool.js';
+import { Engine } from './engine.js';
+import { liveSupervisor, supervisorLog } from './process/discovery.js';
+import type { SupervisorLock } from './process/lock.js';
+import { listen, type Answerer } from './process/socket-server.js';
+import { outlastPredecessor, recover } from './recover.js';
+import { handle } from './requests/index.js';
+import { clearRequestsWithoutJob, hasRequestsWithoutJob } from './requests/without-job.js';
 import { Runner } from './runner.js';
-import type { Runtime } from './runtime.js';
-import { listen, type Answerer } from './server.js';
 import { startTasks } from './start-tasks.js';
 
 const IDLE_MS = 3000;
 const MOST_LOG_BYTES = 1024 * 1024;
 
 /** Runs for as long as there is work. */
-export async function supervise(office: Office): Promise<void> {
-  const { commonDir, stateDir, socket } = office;
+export async function supervise(lock: SupervisorLock): Promise<void> {
+  const { commonDir, stateDir, socket } = lock;
   const trimLog = (): void => {
     if (sizeOf(supervisorLog(stateDir)) > MOST_LOG_BYTES) truncateSync(supervisorLog(stateDir));
   };
@@ -32,7 +32,7 @@ export async function supervise(office: Office): Promise<void> {
     saved: (actor) => runner.follow(actor),
     startTasks: (plan, names) => startTasks(runtime, plan, names),
     faultOf,
-    broken: (error) => office.fail(error),
+    broken: (error) => lock.fail(error),
   });
   await outlastPredecessor(commonDir);
   const shared = {
@@ -48,12 +48,12 @@ export async function supervise(office: Office): Promise<void> {
     try {
       engine.flush();
     } finally {
-      office.leave();
+      lock.leave();
     }
   };
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, leave);
   recover(runtime, runner);
-  clearErrands(runtime);
+  clearRequestsWithoutJob(runtime);
 
   let busyAt = performance.now();
   let chores = 0;
@@ -64,23 +64,23 @@ export async function supervise(office: Office): Promise<void> {
   const answer: Answerer = (name, body, id) =>
     name === 'retire' ? leave() : busyWith(handle(runtime, name, body, id));
   await listen(socket, answer);
-  office.announce();
+  lock.announce();
 
   let expiring = false;
   setInterval(() => {
-    office.leaveIfDismissed();
-    if (office.failed) return;
+    lock.exitIfStateDeleted();
+    if (lock.failed) return;
     trimLog();
     // Cleaners of /tmp delete sockets that are in use.
     if (!existsSync(socket)) void listen(socket, answer);
-    if (!liveSupervisor(stateDir)) office.announce();
+    if (!liveSupervisor(stateDir)) lock.announce();
     if (!expiring) {
       expiring = true;
       void expireFiles(stateDir)
         .catch((error: unknown) => console.error(`signalbox: ${messageOf(error)}`))
         .finally(() => (expiring = false));
     }
-    if (!runner.isIdle || !engine.isSaved || chores > 0 || hasErrands()) busyAt = performance.now();
+    if (!runner.isIdle || !engine.isSaved || chores > 0 || hasRequestsWithoutJob()) busyAt = performance.now();
     else if (performance.now() - busyAt >= IDLE_MS) leave();
   }, 1000);
 }

@@ -1,4 +1,4 @@
-import type { FaultType } from '../../machines/vocabulary.js';
+import type { FaultType } from '../../machines/schemas.js';
 
 /** A request that is turned down, with a stable code, the cause and the remedy. Users see no stack for it. */
 export class Refusal extends Error {

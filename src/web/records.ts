@@ -1,6 +1,6 @@
 import type { Repository } from '../git/repository.js';
 import { journalPath } from '../store/paths.js';
-import { wakeSupervisor } from '../supervisor/presence.js';
+import { wakeSupervisor } from '../supervisor/process/discovery.js';
 import { stampOf } from '../system/files.js';
 import type { Source } from './live.js';
 

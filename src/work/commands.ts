@@ -6,7 +6,7 @@ import { FaultError } from '../system/errors.js';
 import type { Env } from '../system/home.js';
 import { plain } from '../system/text.js';
 import { accessOf } from './access.js';
-import type { Scope } from './scope.js';
+import type { Resources } from './resources.js';
 
 /** Where a command runs. */
 export interface Place {
@@ -24,7 +24,7 @@ export interface CommandResult extends ChildExit {
 const MOST_OUTPUT_CHARS = 256 * 1024;
 const MOST_RUNS = 3;
 
-export function confinementOf({ setup }: Pick<Scope, 'setup'>): string | null {
+export function confinementOf({ setup }: Pick<Resources, 'setup'>): string | null {
   const { confinement } = setup.protocol;
   const available = confinement === 'off' ? null : confinementAvailable();
   if (available || confinement !== 'required') return available;
@@ -32,19 +32,19 @@ export function confinementOf({ setup }: Pick<Scope, 'setup'>): string | null {
 }
 
 /** With no `prepare` to install a Python project, its imports would find an editable install of the user's checkout. */
-function pythonPath({ setup }: Scope, { path }: Place, env: Env): Env {
+function pythonPath({ setup }: Resources, { path }: Place, env: Env): Env {
   const has = (name: string): boolean => existsSync(join(path, name));
   if (setup.protocol.prepare || !['pyproject.toml', 'setup.py'].some(has)) return {};
   return { PYTHONPATH: [has('src') ? join(path, 'src') : path, env.PYTHONPATH].filter(Boolean).join(delimiter) };
 }
 
 /** A command line that runs a coder or a coder's code. */
-export function untrusted(scope: Scope, place: Place, argv: string[], env: Env): Command {
-  const variables = { ...env, ...pythonPath(scope, place, env), SIGNALBOX_PORT: String(place.port) };
+export function untrusted(resources: Resources, place: Place, argv: string[], env: Env): Command {
+  const variables = { ...env, ...pythonPath(resources, place, env), SIGNALBOX_PORT: String(place.port) };
   const command = { argv, cwd: place.path, env: variables };
-  if (!confinementOf(scope)) return command;
+  if (!confinementOf(resources)) return command;
   mkdirSync(place.scratch, { recursive: true });
-  return { ...command, argv: confine(argv, accessOf(scope, place)) };
+  return { ...command, argv: confine(argv, accessOf(resources, place)) };
 }
 
 export const shell = (command: string): string[] => ['/bin/sh', '-c', command];
@@ -57,15 +57,15 @@ interface CommandOptions {
 
 /** Runs a command as a detached child. One that vanishes, as in a reboot, has said nothing and is run again. */
 export async function runCommand(
-  scope: Scope,
+  resources: Resources,
   name: string,
   command: () => Command,
   options: CommandOptions = {},
 ): Promise<CommandResult> {
-  const dir = join(scope.dir, name);
-  const { timeoutMs = scope.setup.protocol.limits.check_timeout, signal = scope.signal, delicate } = options;
+  const dir = join(resources.dir, name);
+  const { timeoutMs = resources.setup.protocol.limits.check_timeout, signal = resources.signal, delicate } = options;
   for (let run = 1; run <= MOST_RUNS; run++) {
-    const redact = scope.redactor();
+    const redact = resources.redactor();
     let start = '';
     let end = '';
     const onOutput = (_: unknown, lines: string): void => {
@@ -74,8 +74,8 @@ export async function runCommand(
       start += text.slice(0, room);
       end = (end + text.slice(room)).slice(-MOST_OUTPUT_CHARS);
     };
-    const exit = await runChild({ dir, command, timeoutMs, delicate, wake: scope.wake, signal, onOutput });
-    scope.signal.throwIfAborted();
+    const exit = await runChild({ dir, command, timeoutMs, delicate, wake: resources.wake, signal, onOutput });
+    resources.signal.throwIfAborted();
     const gap = end.length === MOST_OUTPUT_CHARS ? '\n[output left out]\n' : '';
     if (exit.stopped !== 'lost') return { ...exit, output: start + gap + end };
     rmSync(dir, { recursive: true, force: true });

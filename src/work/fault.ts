@@ -1,4 +1,4 @@
-import type { Fault } from '../../machines/vocabulary.js';
+import type { Fault } from '../../machines/schemas.js';
 import { codeOf, FaultError, isOutOfSpace, messageOf, Refusal } from '../system/errors.js';
 import { createRedactor } from '../system/redact.js';
 

@@ -5,7 +5,7 @@ import { describeAgent } from '../../src/agents/describe.js';
 import { verdictQuestion } from '../../src/agents/questions/verdict.js';
 import { CLI_NAMES, CLIS } from './harness/clis.js';
 import { launch } from './harness/launch.js';
-import { createWorld, type World, writeFiles } from './harness/world.js';
+import { createWorld, writeFiles, type World } from './harness/world.js';
 
 const pinned = JSON.parse(readFileSync(new URL('package.json', import.meta.url), 'utf8')).devDependencies;
 

@@ -5,7 +5,7 @@ import { execa } from 'execa';
 import { CLI, waitFor } from '../support/sandbox.js';
 import { CLIS, type CliName } from './harness/clis.js';
 import type { Reply } from './harness/model.js';
-import { createWorld, type World, writeFiles } from './harness/world.js';
+import { createWorld, writeFiles, type World } from './harness/world.js';
 
 const PROMPT = 'Have Signalbox write hello.txt.';
 const MOST_REQUESTS = 8;

@@ -6,7 +6,7 @@ import { confinementAvailable } from '../../src/system/confine.js';
 import { CLI, waitFor } from '../support/sandbox.js';
 import { onTerminal } from '../support/terminal.js';
 import { CLI_NAMES, CLIS, type CliName } from './harness/clis.js';
-import { createWorld, type World, writeFiles } from './harness/world.js';
+import { createWorld, writeFiles, type World } from './harness/world.js';
 
 const DONE = { say: 'Done.' };
 const agent = (name: CliName) => ({ agent: name, model: CLIS[name].model });

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { request, type IncomingMessage, type RequestOptions } from 'node:http';
 import { afterEach, expect, test } from '@jest/globals';
-import { sandboxes } from '../support/sandbox.js';
 import { startDashboard } from '../support/dashboard.js';
+import { sandboxes } from '../support/sandbox.js';
 
 const sandbox = sandboxes(afterEach);
 

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
-import { parse } from '@oclif/core/parser';
 import { afterEach, expect, test } from '@jest/globals';
+import { parse } from '@oclif/core/parser';
 import MarkdownIt from 'markdown-it';
 import { parse as parseYaml } from 'yaml';
 import { ALIASES, COMMANDS } from '../../src/commands/registry.js';

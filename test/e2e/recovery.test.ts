@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
 import type { AnyStateNode } from 'xstate';
-import { taskMachine } from '../../machines/task.js';
+import { taskMachine } from '../../machines/task/chart.js';
 import { judgeAnswering } from '../support/judge.js';
 import { orchestrators } from '../support/mcp.js';
 import { CLAUDE, coderAsClaude } from '../support/mock-claude.js';

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { readdirSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test } from '@jest/globals';
-import { request } from '../../src/supervisor/client.js';
+import { request } from '../../src/supervisor/process/socket-client.js';
 import { sandboxes, type Sandbox } from '../support/sandbox.js';
 
 const sandbox = sandboxes(afterEach);

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterEach, expect, test } from '@jest/globals';
 import { judgeAnswering } from '../support/judge.js';
 import { orchestrators } from '../support/mcp.js';
-import { CODER, coded, made, named, statuses, task, writePlan } from '../support/plans.js';
+import { coded, CODER, made, named, statuses, task, writePlan } from '../support/plans.js';
 import { sandboxes, waitFor } from '../support/sandbox.js';
 import { onTerminal } from '../support/terminal.js';
 import { filesOn, ONE_TRY, sh } from './scenes.js';

@@ -1,6 +1,6 @@
-import type { PlanContext } from '../../machines/plan-types.js';
-import type { TaskContext } from '../../machines/task-types.js';
-import type { TrainContext } from '../../machines/train-types.js';
+import type { PlanContext } from '../../machines/plan/context.js';
+import type { TaskContext } from '../../machines/task/context.js';
+import type { TrainContext } from '../../machines/train/context.js';
 import * as make from './fixtures.js';
 
 const OUTCOMES = ['merge_conflict_escalated', 'gate_failed', 'checkout_dirty', 'delivery_failed'];

@@ -1,7 +1,7 @@
-import { newJob } from '../../machines/job.js';
+import { newJob } from '../../machines/job/chart.js';
+import type { ValidatorResult } from '../../machines/schemas.js';
 import { initial, step } from '../../machines/step.js';
-import { newTask, type Judgement, type TaskVersion } from '../../machines/task-types.js';
-import type { ValidatorResult } from '../../machines/vocabulary.js';
+import { newTask, type Judgement, type TaskVersion } from '../../machines/task/context.js';
 
 export type Severity = ValidatorResult['severity'];
 

@@ -1,6 +1,6 @@
 // Sequences of ordinary moves that must neither get round a gate nor end in a false success.
 import { expect, test } from '@jest/globals';
-import { newPlan } from '../../machines/plan-types.js';
+import { newPlan } from '../../machines/plan/context.js';
 import { stateName } from '../../machines/step.js';
 import { report, runPlan } from './events.js';
 import * as make from './fixtures.js';

@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
-import { taskOutcome, taskReport } from '../../machines/rules/outcome.js';
-import { ranks, startable } from '../../machines/rules/schedule.js';
-import { verdictOf } from '../../machines/rules/verdict.js';
-import { POLICIES } from '../../machines/vocabulary.js';
+import { ranks, startable } from '../../machines/plan/schedule.js';
+import { POLICIES } from '../../machines/schemas.js';
+import { taskOutcome, taskReport } from '../../machines/task/outcome.js';
+import { verdictOf } from '../../machines/verdict.js';
 import { report } from './events.js';
 import { aTask, dice, result, version } from './fixtures.js';
 

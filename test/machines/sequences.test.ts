@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { acceptedMoves } from '../../machines/rules/moves.js';
 import { initial, stateName, step } from '../../machines/step.js';
+import { acceptedMoves } from '../../machines/task/moves.js';
 import { jobEvents, taskEvents } from './events.js';
 import { aJob, aTask, dice, manual, version, work, type Dice } from './fixtures.js';
 

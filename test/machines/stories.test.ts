@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
-import { newPlan } from '../../machines/plan-types.js';
-import { planOutcome } from '../../machines/rules/outcome.js';
+import { newPlan } from '../../machines/plan/context.js';
 import { accepts, standing, stateName } from '../../machines/step.js';
+import { planOutcome } from '../../machines/task/outcome.js';
 import { landPlan, report, runPlan } from './events.js';
 import * as make from './fixtures.js';
 

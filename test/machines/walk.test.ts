@@ -1,11 +1,11 @@
 import { describe, expect, test } from '@jest/globals';
 import { createActor } from 'xstate';
 import { getAdjacencyMap, getStateNodes } from 'xstate/graph';
-import { newPlan } from '../../machines/plan-types.js';
-import { newQueue } from '../../machines/queue-types.js';
-import { MAX_INTERRUPTIONS } from '../../machines/rules/resolution.js';
+import { newPlan } from '../../machines/plan/context.js';
+import { newQueue } from '../../machines/queue/context.js';
 import { machines, stateName } from '../../machines/step.js';
-import { newTrain } from '../../machines/train-types.js';
+import { MAX_INTERRUPTIONS } from '../../machines/task/rules/judgement.js';
+import { newTrain } from '../../machines/train/context.js';
 import { definitionsOf, descendants, graphOf, isWithin } from '../../src/charts/graph.js';
 import { jobEvents, planEvents, queueEvents, taskEvents, trainEvents } from './events.js';
 import { aJob, aTask, manual, version } from './fixtures.js';

@@ -1,10 +1,10 @@
 import { expect } from '@jest/globals';
 import { tell } from '../../machines/messages.js';
-import { newPlan } from '../../machines/plan-types.js';
-import { taskReport } from '../../machines/rules/outcome.js';
+import { newPlan } from '../../machines/plan/context.js';
 import { initial, standing, stateName, step, traits } from '../../machines/step.js';
-import { newTask } from '../../machines/task-types.js';
-import { newTrain } from '../../machines/train-types.js';
+import { newTask } from '../../machines/task/context.js';
+import { taskReport } from '../../machines/task/outcome.js';
+import { newTrain } from '../../machines/train/context.js';
 import { aJob, version } from './fixtures.js';
 
 /** The runtime in miniature: it steps machines, carries their messages and notes which effects are under way. */

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { needsSupervisor } from '../../src/supervisor/presence.js';
+import { needsSupervisor } from '../../src/supervisor/process/discovery.js';
 import { listFolder } from '../../src/system/files.js';
 import { signal } from '../../src/system/process-identity.js';
 import type { Sandbox } from './sandbox.js';

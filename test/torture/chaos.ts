@@ -5,9 +5,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isOutOfSpace } from '../../src/system/errors.js';
 import { unlessMissing } from '../../src/system/files.js';
 import { signal } from '../../src/system/process-identity.js';
+import { killAll, processesOf, type Process } from '../support/processes.js';
 import type { Sandbox } from '../support/sandbox.js';
 import type { Dice } from './dice.js';
-import { killAll, processesOf, type Process } from '../support/processes.js';
 
 export type Blow = 'supervisor' | 'command' | 'wrapper' | 'reboot' | 'full disk';
 

@@ -1,13 +1,13 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { Catalogue } from '../../src/store/catalogue.js';
+import { StateIndex } from '../../src/store/state-index.js';
 import { listFolder } from '../../src/system/files.js';
+import { processesOf } from '../support/processes.js';
+import { recordsOf } from '../support/records.js';
 import { linesOf } from '../support/sabotage.js';
 import { waitFor } from '../support/sandbox.js';
 import type { Blow } from './chaos.js';
 import type { Operator } from './operator.js';
-import { processesOf } from '../support/processes.js';
-import { recordsOf } from '../support/records.js';
 import type { Scenario } from './scenario.js';
 
 export interface Aftermath extends Scenario {
@@ -82,7 +82,7 @@ export const INVARIANTS: Record<string, Invariant> = {
   'the audit chain verifies and agrees with the snapshots': async ({ box }) => {
     const { code, stdout } = await box.text(['audit', 'verify', '--json']);
     const unlisted = (['job', 'task'] as const).flatMap((kind) => {
-      const listed = new Map([...new Catalogue(box.stateDir, kind).newest()].map(({ id, state }) => [id, state]));
+      const listed = new Map([...new StateIndex(box.stateDir, kind).newest()].map(({ id, state }) => [id, state]));
       return recordsOf(box, kind).filter(({ state, context }) => listed.get(context.id) !== state);
     });
     return [...(code === 0 ? [] : [stdout]), ...unlisted.map(({ context }) => `the index is wrong on ${context.id}`)];

@@ -2,12 +2,12 @@ import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { messageOf } from '../../src/system/errors.js';
+import { keepWaking, killAll } from '../support/processes.js';
 import { Sabotage, sabotagedBuild } from '../support/sabotage.js';
 import { rage, type Blow } from './chaos.js';
 import { Dice } from './dice.js';
 import { INVARIANTS } from './invariants.js';
 import { Operator } from './operator.js';
-import { keepWaking, killAll } from '../support/processes.js';
 import { makeScenario } from './scenario.js';
 
 /** Rounds take turns. In the first kind no child dies, so the work must go through with no help at all. */

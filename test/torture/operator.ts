@@ -2,10 +2,10 @@ import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { listActive } from '../../src/store/documents.js';
+import { recordsOf } from '../support/records.js';
 import { waitFor } from '../support/sandbox.js';
 import { onTerminal } from '../support/terminal.js';
 import type { Dice } from './dice.js';
-import { recordsOf } from '../support/records.js';
 import type { Scenario } from './scenario.js';
 
 const PATIENCE_MS = 120_000;

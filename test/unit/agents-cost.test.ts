@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import type { Usage } from '../../machines/vocabulary.js';
+import type { Usage } from '../../machines/schemas.js';
 import { canMeasureCost, withEstimate } from '../../src/agents/pricing.js';
 
 const usage: Usage = {

@@ -4,7 +4,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from '@jest/globals';
 import { loadUserConfig } from '../../src/config/user.js';
-import { type Decision, signDecision, signedDecisionSchema, verifyDecision } from '../../src/decisions/signing.js';
+import {
+  signDecision,
+  signedDecisionSchema,
+  verifyDecision,
+  type Decision,
+} from '../../src/submission/signing/decisions.js';
 
 const scratch = mkdtempSync(join(tmpdir(), 'decisions-'));
 afterAll(() => rmSync(scratch, { recursive: true }));

@@ -1,7 +1,7 @@
-import { expect, test } from '@jest/globals';
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { expect, test } from '@jest/globals';
 import { freezeEnvironment } from '../../src/system/environment.js';
 import { looksSecret } from '../../src/system/secrets.js';
 

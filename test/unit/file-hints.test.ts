@@ -1,8 +1,8 @@
-import { afterAll, expect, test } from '@jest/globals';
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { afterAll, expect, test } from '@jest/globals';
 import { checkFileHint, type FileHint } from '../../src/checks/file-hints.js';
 
 const outer = mkdtempSync(join(tmpdir(), 'hints-'));

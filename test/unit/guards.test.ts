@@ -1,8 +1,8 @@
-import { afterAll, expect, test } from '@jest/globals';
 import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { afterAll, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { DIFF_ARGUMENTS, parseDiff } from '../../src/checks/diff.js';
 import { runGuards, type GuardInput } from '../../src/checks/guards/index.js';

@@ -5,7 +5,7 @@ import { expect, test } from '@jest/globals';
 import { journalPath } from '../../src/store/paths.js';
 import { Store } from '../../src/store/store.js';
 import { Engine } from '../../src/supervisor/engine.js';
-import { handle } from '../../src/supervisor/handlers/index.js';
+import { handle } from '../../src/supervisor/requests/index.js';
 
 test('a change that could not be stored is never given as the reason for a refusal', async () => {
   const stateDir = mkdtempSync(join(tmpdir(), 'signalbox-handle-'));

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { matchLessons } from '../../src/work/match-lessons.js';
+import { matchLessons } from '../../src/work/agent/match-lessons.js';
 
 const lesson = (id: string, title: string, files: string[] = []) =>
   ({ id, title, files, symptom: 'test: the test failed with an error', remedy: null, signature: id }) as any;

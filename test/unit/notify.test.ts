@@ -4,7 +4,7 @@ import { connect, type AddressInfo } from 'node:net';
 import { afterEach, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { NOTICE_EVENTS, TARGET_TYPES, type Target, type UserConfig } from '../../src/config/user.js';
-import { type Notice, sendNotice, sendTestNotice } from '../../src/notify/index.js';
+import { sendNotice, sendTestNotice, type Notice } from '../../src/notify/index.js';
 import { PAYLOADS } from '../../src/notify/payloads.js';
 import { jsonPayload, post, postJson } from '../../src/notify/post.js';
 

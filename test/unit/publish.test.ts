@@ -6,8 +6,8 @@ import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
-import { findRemote, pushBranch } from '../../src/git/publish.js';
-import { openPullRequest } from '../../src/git/pull-request.js';
+import { openPullRequest } from '../../src/forges/github.js';
+import { findRemote, pushBranch } from '../../src/git/push.js';
 
 const scratch = mkdtempSync(join(tmpdir(), 'publish-'));
 afterAll(() => rmSync(scratch, { recursive: true }));

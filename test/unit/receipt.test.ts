@@ -1,11 +1,11 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { MOVERS } from '../../machines/vocabulary.js';
+import { MOVERS } from '../../machines/schemas.js';
 import { Refusal } from '../../src/system/errors.js';
 import { createRedactor } from '../../src/system/redact.js';
 import { plain } from '../../src/system/text.js';
-import { MOST_RECEIPT_BYTES } from '../../src/work/receipt-file.js';
-import { checkpointOf, parseReceipt } from '../../src/work/receipt.js';
+import { MOST_RECEIPT_BYTES } from '../../src/work/agent/receipt-file.js';
+import { checkpointOf, parseReceipt } from '../../src/work/agent/receipt.js';
 
 const SEEDED = { seed: 6, numRuns: 300 };
 const BLOCKER = { what: 'No database', who_moves: 'operator', needed: 'Start it' };

@@ -1,6 +1,6 @@
-import { expect, test } from '@jest/globals';
 import { execFileSync } from 'node:child_process';
 import { generateKeyPairSync } from 'node:crypto';
+import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { createRedactor } from '../../src/system/redact.js';
 import { findSecrets } from '../../src/system/secrets.js';

@@ -12,13 +12,13 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, jest, test } from '@jest/globals';
 import fc from 'fast-check';
-import { newJob } from '../../machines/job.js';
-import { newPlan } from '../../machines/plan-types.js';
-import { Catalogue } from '../../src/store/catalogue.js';
+import { newJob } from '../../machines/job/chart.js';
+import { newPlan } from '../../machines/plan/context.js';
 import { readDocument } from '../../src/store/documents.js';
 import { expireFiles } from '../../src/store/expire.js';
 import type { Saved } from '../../src/store/journal.js';
 import { indexPath, journalPath } from '../../src/store/paths.js';
+import { StateIndex } from '../../src/store/state-index.js';
 import { Store } from '../../src/store/store.js';
 import { listFolder, sizeOf } from '../../src/system/files.js';
 import { appendLog, LOG_PART_BYTES, readLogEnd } from '../../src/system/log-file.js';
@@ -37,7 +37,7 @@ function job(id: string, status = 'queued'): Saved {
   return saved('job', id, status, newJob({ id, kind: 'task', subject: '', title: '', origin, parent: null }));
 }
 
-const listed = (options = {}) => [...new Catalogue(dir, 'job').newest(options)].map(({ id }) => id);
+const listed = (options = {}) => [...new StateIndex(dir, 'job').newest(options)].map(({ id }) => id);
 
 describe('the journal', () => {
   function crashAfter(count: number): { ids: string[]; journal: Buffer } {
@@ -109,7 +109,7 @@ describe.each<[string, (path: string, text: string) => void]>([
   test('hides nothing from a reader, and the next supervisor writes it anew', () => {
     const { ids, text } = damaged();
     expect([listed(), listed({ states: ['failed'] })]).toEqual([ids.toReversed(), [ids[1]]]);
-    expect(new Catalogue(dir, 'job').startingWith(ids[2]!, 5)).toEqual([ids[2]]);
+    expect(new StateIndex(dir, 'job').startingWith(ids[2]!, 5)).toEqual([ids[2]]);
     new Store(dir);
     expect(readFileSync(indexPath(dir, 'job'), 'utf8')).toBe(text);
   });

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { blockersIn } from '../../machines/rules/schedule.js';
+import { blockersIn } from '../../machines/plan/schedule.js';
 import { machines } from '../../machines/step.js';
 import { graphOf } from '../../src/charts/index.js';
 import { planGraph } from '../../src/web/views/plan-graph.js';

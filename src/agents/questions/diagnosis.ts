@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { ask, numbered, type Question, quote, sentence, type Subject } from './question.js';
+import { ask, numbered, quote, sentence, type Question, type Subject } from './question.js';
 
 const cause = z.enum(['code', 'hint', 'spec']);
 

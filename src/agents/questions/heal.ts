@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { ask, type Question, quote, type Subject } from './question.js';
+import { ask, quote, type Question, type Subject } from './question.js';
 
 /** A replacement for the hint, or the reason why there is none. */
 export type HealAnswer = { pattern: string; path: string } | { none: string };

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Phase } from '../../../machines/vocabulary.js';
-import { ask, numbered, type Question, quote, sentence, type Subject } from './question.js';
+import type { Phase } from '../../../machines/schemas.js';
+import { ask, numbered, quote, sentence, type Question, type Subject } from './question.js';
 
 const verdict = z.enum(['pass', 'warn', 'blocker', 'unchecked']);
 

@@ -1,5 +1,5 @@
 import { findSecrets } from '../../system/secrets.js';
-import type { Change } from '../diff.js';
+import type { FileChange } from '../diff.js';
 import { pathMatcher } from './globs.js';
 import { linesBeyond, linesOf, type GuardInput } from './input.js';
 
@@ -24,7 +24,7 @@ export async function findHygieneFaults(input: GuardInput): Promise<string[]> {
   return [...findings, ...leaving.map((path) => `${path} is a link that leaves the repository`)];
 }
 
-async function newSecrets(input: GuardInput, change: Change, wholeFile: boolean): Promise<string[]> {
+async function newSecrets(input: GuardInput, change: FileChange, wholeFile: boolean): Promise<string[]> {
   const added = change.added.join('\n');
   const own = (input.ownSecrets ?? []).filter((value) => added.includes(value));
   if (!wholeFile && own.length + findSecrets(added).length === 0 && !KEY_BODY.test(added)) return [];

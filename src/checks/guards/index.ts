@@ -1,4 +1,4 @@
-import type { ValidatorResult } from '../../../machines/vocabulary.js';
+import type { ValidatorResult } from '../../../machines/schemas.js';
 import { createRedactor } from '../../system/redact.js';
 import { plain } from '../../system/text.js';
 import { reachOf } from './command-reach.js';

@@ -1,11 +1,11 @@
 import type { Protocol } from '../../config/protocol.js';
-import type { Change } from '../diff.js';
+import type { FileChange } from '../diff.js';
 
 export type Side = 'before' | 'after';
 
 /** All paths are relative to the repository's root. */
 export interface GuardInput {
-  changes: Change[];
+  changes: FileChange[];
   protocol: Pick<Protocol, 'protected' | 'allow_secrets' | 'modules'>;
   module: string | null;
   frozen: string[];
@@ -23,7 +23,7 @@ export async function readLines(input: GuardInput, side: Side, path: string): Pr
 }
 
 /** The lines of one side of a change, read from git only when the diff does not hold them all. */
-export async function linesOf(input: GuardInput, side: Side, change: Change): Promise<string[]> {
+export async function linesOf(input: GuardInput, side: Side, change: FileChange): Promise<string[]> {
   if (change.status === 'added' || change.status === 'deleted') return side === 'after' ? change.added : change.removed;
   return readLines(input, side, side === 'after' ? change.path : (change.oldPath ?? change.path));
 }

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Change } from '../diff.js';
+import type { FileChange } from '../diff.js';
 import { isCode, linesOf, type GuardInput, type Side } from './input.js';
 import { readManifest } from './manifest.js';
 
@@ -58,7 +58,7 @@ function valuesOf(text: string, pattern: RegExp): string[] {
 }
 
 /** The part of a file that speaks to the test runner. Bundlers, linters and coverage use the same words. */
-async function settingsOf(input: GuardInput, side: Side, change: Change): Promise<string> {
+async function settingsOf(input: GuardInput, side: Side, change: FileChange): Promise<string> {
   const name = posix.basename(change.path);
   if (name === 'package.json') {
     const { scripts, ...runners } = await readManifest(input, side, change.path);

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Change } from '../diff.js';
+import type { FileChange } from '../diff.js';
 import { pathMatcher } from './globs.js';
 import { linesBeyond, linesOf, type GuardInput } from './input.js';
 import { casesIn, hasTestName, markersIn, mayHoldTests, type TestCase } from './test-syntax.js';
@@ -29,7 +29,7 @@ export async function findNewMarkers(input: GuardInput): Promise<string[]> {
 }
 
 /** A new test may say where it cannot run, such as on Windows. That hides nothing that ran before. */
-async function conditionsOnNewCases(input: GuardInput, change: Change): Promise<string[]> {
+async function conditionsOnNewCases(input: GuardInput, change: FileChange): Promise<string[]> {
   const [before, after] = await Promise.all([linesOf(input, 'before', change), linesOf(input, 'after', change)]);
   const known = new Set(casesIn(before).map(({ name }) => name));
   const cases = casesIn(after);
@@ -72,7 +72,7 @@ export async function findLostTests(input: GuardInput, mentions: Mentions): Prom
 }
 
 /** Spares reading the files whose set of cases cannot have changed. */
-function touchesCases({ status, added, removed }: Change): boolean {
+function touchesCases({ status, added, removed }: FileChange): boolean {
   return (
     status === 'deleted' || [...added, ...removed].some((line) => /test|\bit\b|Fact|^\s*(?:\/\*|['"`])/i.test(line))
   );

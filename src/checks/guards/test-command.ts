@@ -1,4 +1,4 @@
-import type { Change } from '../diff.js';
+import type { FileChange } from '../diff.js';
 import { wordsOf, type Reach } from './command-reach.js';
 import { isCode, linesBeyond, linesOf, type GuardInput } from './input.js';
 import { casesIn, mayHoldTests } from './test-syntax.js';
@@ -40,7 +40,7 @@ function stepsOf(text: string): string[][] {
   return steps.map((step) => wordsOf(step).filter((word) => !HARMLESS_FLAG.test(word)));
 }
 
-async function altersScript(input: GuardInput, change: Change): Promise<boolean> {
+async function altersScript(input: GuardInput, change: FileChange): Promise<boolean> {
   if (change.status !== 'modified') return change.status !== 'added';
   const added = linesBeyond(change.added, change.removed).filter(isCode);
   const removed = linesBeyond(change.removed, change.added).filter(isCode);

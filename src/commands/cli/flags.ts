@@ -1,5 +1,5 @@
 import { boolean, integer, option, string } from '@oclif/core/flags';
-import { DELIVERIES } from '../../../machines/vocabulary.js';
+import { DELIVERIES } from '../../../machines/schemas.js';
 
 export const backgroundFlag = {
   background: boolean({ description: 'Print the accepted job and return at once.' }),

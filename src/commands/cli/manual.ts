@@ -13,7 +13,7 @@ export interface Parameter {
 }
 
 /** All that a command says of itself. The help, the completions and the reference page are made from this. */
-export interface Entry {
+export interface CommandEntry {
   name: string;
   summary: string;
   description: string | undefined;
@@ -25,7 +25,7 @@ export interface Entry {
 const listed = (parts: object = {}): Parameter[] =>
   Object.entries(parts).map(([name, part]) => ({ ...(part as Parameter), name }));
 
-export async function describeCommands(names = Object.keys(COMMANDS)): Promise<Entry[]> {
+export async function describeCommands(names = Object.keys(COMMANDS)): Promise<CommandEntry[]> {
   const wanted = Object.entries(COMMANDS).filter(([name]) => names.includes(name));
   return Promise.all(
     wanted.map(async ([name, load]) => {

@@ -1,5 +1,5 @@
 import { option, string } from '@oclif/core/flags';
-import { JOB_STATUSES } from '../../../machines/vocabulary.js';
+import { JOB_STATUSES } from '../../../machines/schemas.js';
 import { listJobs } from '../../operations/jobs.js';
 import { SignalboxCommand, type Answer } from '../cli/command.js';
 import { pagingFlags } from '../cli/flags.js';

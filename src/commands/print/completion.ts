@@ -1,7 +1,7 @@
-import type { Entry } from '../cli/manual.js';
+import type { CommandEntry } from '../cli/manual.js';
 
 /** For the words typed so far, without flags, what may follow. A flag's own values are under "<command> --flag". */
-function choices(commands: Entry[]): Map<string, string[]> {
+function choices(commands: CommandEntry[]): Map<string, string[]> {
   const table = new Map<string, string[]>();
   const add = (typed: string, words: readonly string[]): void =>
     void table.set(typed, [...new Set([...(table.get(typed) ?? []), ...words])]);
@@ -16,7 +16,7 @@ function choices(commands: Entry[]): Map<string, string[]> {
 }
 
 /** Longest first, so that the first pattern to match is the right one. */
-const rows = (commands: Entry[]): [string, string[]][] =>
+const rows = (commands: CommandEntry[]): [string, string[]][] =>
   [...choices(commands)].sort(([a], [b]) => b.length - a.length);
 
 function patternOf(typed: string): string {
@@ -25,7 +25,7 @@ function patternOf(typed: string): string {
   return command ? `'${command} '*` : `''`;
 }
 
-const bash = (commands: Entry[]): string => `_signalbox() {
+const bash = (commands: CommandEntry[]): string => `_signalbox() {
   local typed= words= at
   for ((at = 1; at < COMP_CWORD; at++)); do typed+="\${COMP_WORDS[@]:$at:1} "; done
   case $typed in
@@ -37,7 +37,7 @@ ${rows(commands)
 }
 complete -o default -F _signalbox signalbox`;
 
-const fish = (commands: Entry[]): string => `function __signalbox
+const fish = (commands: CommandEntry[]): string => `function __signalbox
   set -l typed (string join '' -- (commandline -opc)[2..]' ')
   switch "$typed"
 ${rows(commands)
@@ -51,6 +51,6 @@ complete -c signalbox -a '(__signalbox)'`;
 
 export const COMPLETIONS = {
   bash,
-  zsh: (commands: Entry[]): string => `autoload -U bashcompinit && bashcompinit\n${bash(commands)}`,
+  zsh: (commands: CommandEntry[]): string => `autoload -U bashcompinit && bashcompinit\n${bash(commands)}`,
   fish,
 };

@@ -1,4 +1,4 @@
-import type { JobStatus } from '../../../machines/vocabulary.js';
+import type { JobStatus } from '../../../machines/schemas.js';
 import type { JobSummary, JobView } from '../../operations/views/job.js';
 import { criteriaText, deliveryText, haltText, showsFailures } from './outcome.js';
 import { planDeliveryText, planTasksText } from './plan.js';

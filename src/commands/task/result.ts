@@ -3,7 +3,7 @@ import { string } from '@oclif/core/flags';
 import { handInByFile } from '../../operations/receipt.js';
 import { handIn } from '../../operations/workers.js';
 import { messageOf, Refusal } from '../../system/errors.js';
-import { MOST_RECEIPT_BYTES } from '../../work/receipt-file.js';
+import { MOST_RECEIPT_BYTES } from '../../work/agent/receipt-file.js';
 import { SignalboxCommand, type Answer } from '../cli/command.js';
 import { lines, nextText } from '../print/words.js';
 

@@ -3,43 +3,48 @@ import { join } from 'node:path';
 import { attemptFolder, folderOf } from '../../store/paths.js';
 import { FaultError } from '../../system/errors.js';
 import { LOG_PART_BYTES, readLogEnd } from '../../system/log-file.js';
-import { localWorkshop } from '../../work/local.js';
-import type { Scope } from '../../work/scope.js';
-import type { Assignment } from '../../work/workshop.js';
+import type { Assignment } from '../../work/executor.js';
+import { localExecutor } from '../../work/local-executor.js';
+import type { Resources } from '../../work/resources.js';
 import type { Report } from '../messages.js';
 import { workRefs } from '../remote.js';
 import type { Feed } from './feed.js';
 import type { Site } from './site.js';
 
 /** Prepares and codes. `given` is the assignment as the supervisor sent it. */
-export async function runCoder(scope: Scope, given: Assignment, prompt: string, feed: Feed): Promise<Partial<Report>> {
-  if (given.task.setup.preCommitHook && !scope.setup.preCommitHook) {
+export async function runCoder(
+  resources: Resources,
+  given: Assignment,
+  prompt: string,
+  feed: Feed,
+): Promise<Partial<Report>> {
+  if (given.task.setup.preCommitHook && !resources.setup.preCommitHook) {
     const hint =
       "The supervisor's repository has a pre-commit hook and this clone has none. Install it here, then retry.";
     throw new FaultError('fleet_hook_missing', hint);
   }
-  await localWorkshop.prepare(scope, given);
-  return { coded: await localWorkshop.code(scope, given, prompt, (ms) => (feed.silentMs = ms)) };
+  await localExecutor.prepare(resources, given);
+  return { coded: await localExecutor.code(resources, given, prompt, (ms) => (feed.silentMs = ms)) };
 }
 
 /** Puts whatever the coder wrote under a ref on the remote. Only then is its worktree free for another. */
 export async function handIn(
   site: Site,
-  scope: Scope,
+  resources: Resources,
   given: Assignment,
   runHook: boolean,
 ): Promise<Report['captured']> {
-  const captured = await localWorkshop.capture(scope, given, runHook);
+  const captured = await localExecutor.capture(resources, given, runHook);
   const work = captured?.commit ?? null;
   if (work && work.commit !== given.work?.commit) {
     const ref = `${workRefs(given.taskId)}/${work.commit}`;
     await site.remote.push(ref, work.commit).catch((error: FaultError) => {
-      const where = `The work is in ${scope.pool.ownedBy(given.taskId)?.path}, and is pushed when the worker next starts.`;
+      const where = `The work is in ${resources.pool.ownedBy(given.taskId)?.path}, and is pushed when the worker next starts.`;
       throw new FaultError(error.reason, `${error.message}\n${where}`);
     });
     site.say(`pushed ${ref}`);
   }
-  scope.pool.release(given.taskId);
+  resources.pool.release(given.taskId);
   return captured
     ? { work: work && { start: work.start, commit: work.commit }, hookRejection: captured.hookRejection }
     : undefined;

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Usage } from '../../../machines/vocabulary.js';
+import type { Usage } from '../../../machines/schemas.js';
 import { listFolder, readText } from '../../system/files.js';
 import { createRedactor } from '../../system/redact.js';
 import type { Progress } from '../messages.js';

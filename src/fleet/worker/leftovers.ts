@@ -2,10 +2,10 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { clearChildren } from '../../system/children/child.js';
 import { listFolder, readText, replaceFile, syncFolder } from '../../system/files.js';
-import type { Assignment } from '../../work/workshop.js';
+import type { Assignment } from '../../work/executor.js';
 import { handIn, takeLogs } from './code.js';
 import { Feed } from './feed.js';
-import { workerScope } from './scope.js';
+import { workerResources } from './resources.js';
 import type { Site } from './site.js';
 
 export const stepsFolder = ({ repository }: Site): string => join(repository.stateDir, 'run');
@@ -26,7 +26,7 @@ export async function rescue(site: Site, taskId: string): Promise<void> {
   if (!text) return;
   const assignment = JSON.parse(text) as Assignment;
   const step = { dir: join(stepsFolder(site), 'rescue'), signal: new AbortController().signal, priority: 0 };
-  await handIn(site, workerScope(site, assignment.task.setup, step, new Feed(site.name)), assignment, false);
+  await handIn(site, workerResources(site, assignment.task.setup, step, new Feed(site.name)), assignment, false);
   takeLogs(site, assignment);
   letGo(site, taskId);
 }

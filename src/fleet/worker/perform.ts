@@ -1,17 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { faultOf } from '../../work/fault.js';
-import { localWorkshop } from '../../work/local.js';
-import type { Scope } from '../../work/scope.js';
+import { localExecutor } from '../../work/local-executor.js';
+import type { Resources } from '../../work/resources.js';
 import type { Order, Report } from '../messages.js';
 import type { Ticket } from '../ticket.js';
 import { handIn, runCoder, takeLogs } from './code.js';
 import type { Feed } from './feed.js';
 import { clearStep, hold, letGo, rescue, stepsFolder } from './leftovers.js';
-import { workerScope } from './scope.js';
+import { workerResources } from './resources.js';
 import { onWorker, type Site } from './site.js';
 
-export interface Step {
+export interface WorkerStep {
   ticket: Ticket;
   feed: Feed;
   signal: AbortSignal;
@@ -28,18 +28,23 @@ function failure(site: Site, error: unknown): Partial<Report> {
   return { fault: { reason, hint: onWorker(site, hint), internal: type === 'internal_error' } };
 }
 
-async function code(site: Site, scope: Scope, order: Order & { kind: 'code' }, feed: Feed): Promise<Partial<Report>> {
+async function code(
+  site: Site,
+  resources: Resources,
+  order: Order & { kind: 'code' },
+  feed: Feed,
+): Promise<Partial<Report>> {
   const { assignment, prompt } = order;
-  const stopped = (error: unknown): Partial<Report> => (scope.signal.aborted ? {} : failure(site, error));
+  const stopped = (error: unknown): Partial<Report> => (resources.signal.aborted ? {} : failure(site, error));
   await rescue(site, assignment.taskId);
   hold(site, assignment);
-  let result = await runCoder(scope, assignment, prompt, feed).catch(stopped);
+  let result = await runCoder(resources, assignment, prompt, feed).catch(stopped);
   const ending = result.coded?.ending;
   if (ending?.kind === 'fault') ending.fault.hint = onWorker(site, ending.fault.hint);
   try {
-    const captured = await handIn(site, scope, assignment, ending?.kind === 'finished').catch((error: unknown) => {
+    const captured = await handIn(site, resources, assignment, ending?.kind === 'finished').catch((error: unknown) => {
       // Stopped in the pre-commit hook.
-      if (scope.signal.aborted) return handIn(site, scope, assignment, false);
+      if (resources.signal.aborted) return handIn(site, resources, assignment, false);
       throw error;
     });
     letGo(site, assignment.taskId);
@@ -50,29 +55,34 @@ async function code(site: Site, scope: Scope, order: Order & { kind: 'code' }, f
   return { ...result, logs: takeLogs(site, assignment) };
 }
 
-function carryOut(site: Site, order: Order, dir: string, { feed, signal }: Step): Promise<Partial<Report>> {
+function carryOut(site: Site, order: Order, dir: string, { feed, signal }: WorkerStep): Promise<Partial<Report>> {
   const setup = order.kind === 'code' ? order.assignment.task.setup : order.setup;
   feed.hideCopies(site.repository.root, setup.protocol.copy);
   if (order.kind === 'check') {
-    const scope = workerScope(site, setup, { dir, signal, priority: order.priority }, feed);
-    return localWorkshop.check(scope, order.request, order.alone).then((checked) => ({ checked }));
+    const resources = workerResources(site, setup, { dir, signal, priority: order.priority }, feed);
+    return localExecutor.check(resources, order.request, order.alone).then((checked) => ({ checked }));
   }
 
   const { taskId, attempt } = order.assignment;
   site.say(`coding ${taskId}, attempt ${attempt}`);
   const stop = new AbortController();
-  const scope = workerScope(site, setup, { dir, signal: AbortSignal.any([signal, stop.signal]), priority: 0 }, feed);
+  const resources = workerResources(
+    site,
+    setup,
+    { dir, signal: AbortSignal.any([signal, stop.signal]), priority: 0 },
+    feed,
+  );
   const earlier = coders.get(taskId);
   earlier?.stop.abort();
   const ended = Promise.allSettled([earlier?.ended])
-    .then(() => code(site, scope, order, feed))
+    .then(() => code(site, resources, order, feed))
     .finally(() => coders.get(taskId)?.stop === stop && coders.delete(taskId));
   coders.set(taskId, { stop, ended });
   return ended.then((result) => (stop.signal.aborted ? {} : result));
 }
 
 /** Carries out an order with the code that runs it locally. Gives the commit of the report, or null for none. */
-export async function perform(site: Site, step: Step): Promise<string | null> {
+export async function perform(site: Site, step: WorkerStep): Promise<string | null> {
   const { ticket, feed } = step;
   const order = (await site.remote.readOrder(ticket.key, ticket.order)) as Order;
   const dir = join(stepsFolder(site), randomUUID());

@@ -1,7 +1,7 @@
 import type { Repository } from '../../git/repository.js';
 import type { Env } from '../../system/home.js';
 import type { Slots } from '../../system/slots.js';
-import type { Pool } from '../../work/pool.js';
+import type { Pool } from '../../work/worktree/pool.js';
 import type { Remote } from '../remote.js';
 
 /** What the steps on one worker share. */

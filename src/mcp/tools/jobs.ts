@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { JOB_STATUSES } from '../../../machines/vocabulary.js';
+import { JOB_STATUSES } from '../../../machines/schemas.js';
 import { cancelJob } from '../../operations/control.js';
 import { getJob, listJobs } from '../../operations/jobs.js';
 import { getLogs } from '../../operations/logs.js';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { TASK_STATUSES } from '../../../machines/vocabulary.js';
+import { TASK_STATUSES } from '../../../machines/schemas.js';
 import { recordAccount } from '../../operations/control.js';
 import { byTool } from '../../operations/next.js';
 import { getPlan, validatePlan } from '../../operations/plans.js';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { MOVERS } from '../../../machines/vocabulary.js';
+import { MOVERS } from '../../../machines/schemas.js';
 import { claimSchema, executionSchema, handedInSchema, type ExecutionView } from '../../operations/views/worker.js';
 import { claimTask, getExecution, handIn } from '../../operations/workers.js';
 import { tool } from '../tool.js';

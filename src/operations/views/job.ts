@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { JOB_STATUSES, TASK_STATUSES } from '../../../machines/vocabulary.js';
+import { JOB_STATUSES, TASK_STATUSES } from '../../../machines/schemas.js';
 import {
   costSchema,
   criterionSchema,

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { HALT_TYPES, MOVERS } from '../../../machines/vocabulary.js';
+import { HALT_TYPES, MOVERS } from '../../../machines/schemas.js';
 
 export const text = z.string();
 export const maybeText = z.string().nullable();

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { JOB_STATUSES } from '../../../machines/vocabulary.js';
+import { JOB_STATUSES } from '../../../machines/schemas.js';
 import { planTaskSchema } from './job.js';
 import { costSchema, damagedSchema, deliverySchema, haltSchema, maybeText, nextSchema, text } from './parts.js';
 

@@ -64,7 +64,7 @@ export const sessionListSchema = z.object({
   damaged: damagedSchema,
 });
 
-export type Run = z.infer<typeof runSchema>;
+export type RunSummary = z.infer<typeof runSchema>;
 export type TrailTask = z.infer<typeof trailTaskSchema>;
 export type ReportView = z.infer<typeof reportSchema>;
 export type SessionView = z.infer<typeof sessionSchema>;

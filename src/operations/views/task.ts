@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { TASK_STATUSES } from '../../../machines/vocabulary.js';
+import { TASK_STATUSES } from '../../../machines/schemas.js';
 import {
   blockerSchema,
   costSchema,

@@ -1,3 +1,7 @@
+import './styles/base.css';
+import './styles/dashboard.css';
+import './styles/plan.css';
+import './styles/task.css';
 import { render, type JSX } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import type { SiteView } from '../machine-routes.js';
@@ -11,10 +15,6 @@ import { TasksPage } from './pages/tasks.js';
 import { FeedNotice, Trouble } from './parts/notice.js';
 import { ThemeButton } from './parts/theme.js';
 import { to, useAddress, useView } from './site.js';
-import './styles/base.css';
-import './styles/dashboard.css';
-import './styles/plan.css';
-import './styles/task.css';
 
 const SECTIONS = { '': 'Overview', plans: 'Plans', tasks: 'Tasks', machines: 'Machines' };
 

@@ -1,9 +1,9 @@
 // The watch page as an MCP Apps view (protocol 2026-01-26). It has no network: the host brings it results.
+import './styles/base.css';
 import { render } from 'preact';
 import type { WatchView } from '../views/watch.js';
 import { JobCard } from './parts/job-card.js';
 import { Trouble } from './parts/notice.js';
-import './styles/base.css';
 import type { Problem } from './use-live.js';
 
 const WAIT_SECONDS = 5;

@@ -1,9 +1,9 @@
+import './styles/base.css';
 import { render, type JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
 import type { WatchView } from '../views/watch.js';
 import { hasEnded, JobCard } from './parts/job-card.js';
 import { FeedNotice } from './parts/notice.js';
-import './styles/base.css';
 import { useLive } from './use-live.js';
 
 function WatchPage(): JSX.Element {

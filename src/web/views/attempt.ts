@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import type { ValidatorResult } from '../../../machines/vocabulary.js';
+import type { ValidatorResult } from '../../../machines/schemas.js';
 import type { Context } from '../../operations/context.js';
 import { resolveId } from '../../operations/records.js';
-import { allShown, shown } from '../../operations/shown.js';
+import { allRedacted, redacted } from '../../operations/redacted.js';
 import { attemptResultIn, diffOf, resultsOf } from '../../operations/tasks.js';
 import { attemptFolder } from '../../store/paths.js';
 import { Refusal } from '../../system/errors.js';
@@ -25,7 +25,7 @@ function endOf(context: Context, path: string): string {
   const { text, skippedBytes } = readLogEnd(path, MOST_CHARACTERS);
   // A line that was cut could start in the middle of a secret.
   const whole = skippedBytes > 0 ? `[… earlier output is in ${path} …]\n${text.replace(/^.*\n?/, '')}` : text;
-  return shown(context, whole);
+  return redacted(context, whole);
 }
 
 /** One part of one attempt. The parts are large, so each is read only when it is looked at. */
@@ -36,8 +36,10 @@ export function attemptSource(context: Context, id: string, attempt: string, par
     return { read: () => read(...paths), stamp: () => paths.map(stampOf).join() };
   };
   const sources: { [Part in keyof AttemptParts]: Source<AttemptParts[Part]> } = {
-    verdicts: from(['result.json'], () => allShown(context, { results: resultsOf(attemptResultIn(folder).judgement) })),
-    prompt: from(['prompt.md'], (path) => ({ text: clip(shown(context, readText(path) ?? ''), MOST_CHARACTERS) })),
+    verdicts: from(['result.json'], () =>
+      allRedacted(context, { results: resultsOf(attemptResultIn(folder).judgement) }),
+    ),
+    prompt: from(['prompt.md'], (path) => ({ text: clip(redacted(context, readText(path) ?? ''), MOST_CHARACTERS) })),
     output: from(['stdout.log', 'stderr.log'], (stdout, stderr) => ({
       stdout: endOf(context, stdout),
       stderr: endOf(context, stderr),

@@ -5,7 +5,7 @@ import { load, page } from '../../operations/records.js';
 import { taskSummary } from '../../operations/tasks.js';
 import type { JobSummary } from '../../operations/views/job.js';
 import type { TaskSummary } from '../../operations/views/task.js';
-import { Catalogue, type Entry } from '../../store/catalogue.js';
+import { StateIndex, type IndexLine } from '../../store/state-index.js';
 
 /** A lone task, or a plan's latest job with the moves that land the plan. */
 export type Kept = TaskSummary | JobSummary;
@@ -13,8 +13,8 @@ export type Kept = TaskSummary | JobSummary;
 /** Work that passed and waits for a person's `land`. A plan is one entry, however many tasks its branch holds. */
 export function keptWork(context: Context, limit: number): ReturnType<typeof page<Kept>> {
   const inPlans = new Set<string | undefined>();
-  function* unseen(): Generator<Entry> {
-    for (const entry of new Catalogue(context.repository.stateDir, 'task').newest({ states: ['done.kept'] }))
+  function* unseen(): Generator<IndexLine> {
+    for (const entry of new StateIndex(context.repository.stateDir, 'task').newest({ states: ['done.kept'] }))
       if (!inPlans.has(entry.id)) yield entry;
   }
   function read(id: string): Kept | null {

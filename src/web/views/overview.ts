@@ -1,20 +1,20 @@
-import type { PlanContext } from '../../../machines/plan-types.js';
-import { nodeStatus } from '../../../machines/rules/schedule.js';
+import type { PlanContext } from '../../../machines/plan/context.js';
+import { nodeStatus } from '../../../machines/plan/schedule.js';
+import { JOB_STATUSES } from '../../../machines/schemas.js';
 import type { Snapshot } from '../../../machines/step.js';
-import { JOB_STATUSES } from '../../../machines/vocabulary.js';
+import { tally } from '../../operations/amounts.js';
 import type { Context } from '../../operations/context.js';
 import { jobSummary } from '../../operations/jobs.js';
-import { tally } from '../../operations/amounts.js';
 import { listQueues } from '../../operations/queues.js';
 import { load, orDamaged, page } from '../../operations/records.js';
-import { costOfUsage } from '../../operations/shown.js';
+import { costOfUsage } from '../../operations/redacted.js';
 import { openJobs } from '../../operations/status.js';
 import { listTasks } from '../../operations/tasks.js';
 import type { JobSummary } from '../../operations/views/job.js';
 import type { Cost, Damaged } from '../../operations/views/parts.js';
 import type { QueueView } from '../../operations/views/queue.js';
 import type { TaskSummary } from '../../operations/views/task.js';
-import { Catalogue } from '../../store/catalogue.js';
+import { StateIndex } from '../../store/state-index.js';
 import { keptWork, type Kept } from './kept.js';
 
 const MOST = { stopped: 8, kept: 5, recent: 10, costed: 100 };
@@ -35,7 +35,7 @@ export interface Overview {
   damaged: Damaged;
 }
 
-function spendingOf(context: Context, jobs: Catalogue): Overview['spending'] {
+function spendingOf(context: Context, jobs: StateIndex): Overview['spending'] {
   const read = (id: string): Snapshot<'job'> => load(context, 'job', id).snapshot;
   const newest = page(jobs.newest(), read, MOST.costed).items.filter(({ context }) => context.kind === 'task');
   return {
@@ -58,7 +58,7 @@ function withEndedParents(jobs: JobSummary[], read: (id: string) => JobSummary[]
 
 /** Each list is cut to a fixed length, so that history does not slow it. */
 export function overview(context: Context): Overview {
-  const jobs = new Catalogue(context.repository.stateDir, 'job');
+  const jobs = new StateIndex(context.repository.stateDir, 'job');
   const summaryOf = (id: string): JobSummary => jobSummary(context, load(context, 'job', id));
   const stopped = listTasks(context, { states: STOPPED, limit: MOST.stopped });
   const kept = keptWork(context, MOST.kept);

@@ -1,4 +1,4 @@
-import type { Outline } from '../../../machines/plan-types.js';
+import type { Outline } from '../../../machines/plan/context.js';
 import { runGraphviz, type Frame } from '../../charts/graphviz.js';
 import { curveShapes, type CurveShapes } from '../../charts/svg.js';
 import type { Context } from '../../operations/context.js';

@@ -1,8 +1,8 @@
-import type { PlanNode } from '../../../machines/plan-types.js';
-import { nodeStatus } from '../../../machines/rules/schedule.js';
+import type { PlanNode } from '../../../machines/plan/context.js';
+import { nodeStatus } from '../../../machines/plan/schedule.js';
+import type { TaskStatus } from '../../../machines/schemas.js';
 import { stateName, type Snapshot } from '../../../machines/step.js';
-import type { Member } from '../../../machines/train-types.js';
-import type { TaskStatus } from '../../../machines/vocabulary.js';
+import type { Member } from '../../../machines/train/context.js';
 import type { Context } from '../../operations/context.js';
 import { jobSummary } from '../../operations/jobs.js';
 import { storedPlan } from '../../operations/plans.js';

@@ -4,10 +4,10 @@ import type { Context } from '../../operations/context.js';
 import { getTask } from '../../operations/tasks.js';
 import type { TaskView } from '../../operations/views/task.js';
 
-export type Step = Visit & Route;
+export type TracedVisit = Visit & Route;
 
 export interface TaskPage extends Omit<TaskView, 'history'> {
-  steps: Step[];
+  steps: TracedVisit[];
 }
 
 const graph = graphOf(machines.task);

@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { AgentRequest } from '../../../src/agents/agent.js';
 import { agentFor } from '../../../src/agents/index.js';
-import { type CliName, CLIS } from './clis.js';
-import { type World, writeFiles } from './world.js';
+import { CLIS, type CliName } from './clis.js';
+import { writeFiles, type World } from './world.js';
 
 const DEADLINE = 150_000;
 

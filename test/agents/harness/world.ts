@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSyn
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import which from 'which';
-import { type CliName, CLIS } from './clis.js';
+import { CLIS, type CliName } from './clis.js';
 import { startModel } from './model.js';
 
 const PINNED = fileURLToPath(new URL('../node_modules/.bin', import.meta.url));

@@ -3,9 +3,9 @@ import type { QueueView } from '../../../operations/views/queue.js';
 import { to } from '../site.js';
 import { Card } from './card.js';
 import { Moves } from './moves.js';
+import { inOrder } from './progress.js';
 import { Row } from './rows.js';
 import { spoken, Status } from './status.js';
-import { inOrder } from './progress.js';
 
 export function Queue({ queue_name, state, plans, next }: QueueView): JSX.Element {
   return (

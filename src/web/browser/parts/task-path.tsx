@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { duration } from '../../../operations/amounts.js';
 import type { MachineView } from '../../machine-routes.js';
-import type { Step } from '../../views/task.js';
+import type { TracedVisit } from '../../views/task.js';
 import { useView } from '../site.js';
 import { Card } from './card.js';
 import { Chart } from './chart.js';
@@ -10,7 +10,7 @@ import { FeedNotice } from './notice.js';
 import { clock } from './time.js';
 
 /** The task's chart, and a slider over its transitions. At the last one, it follows the task. */
-export function TaskPath({ steps }: { steps: Step[] }): JSX.Element {
+export function TaskPath({ steps }: { steps: TracedVisit[] }): JSX.Element {
   const feed = useView<MachineView>('machine', { name: 'task' }, () => true);
   const [chosen, choose] = useState<number | null>(null);
   const last = steps.length - 1;

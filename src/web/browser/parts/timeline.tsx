@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { duration } from '../../../operations/amounts.js';
-import { workingClock } from '../../views/working-clock.js';
 import type { PlanRow } from '../../views/plan.js';
 import type { Phase } from '../../views/timeline.js';
+import { workingClock } from '../../views/working-clock.js';
 import { to } from '../site.js';
 import { useNow } from '../use-live.js';
 import { Card, Choice } from './card.js';

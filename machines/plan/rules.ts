@@ -1,0 +1,124 @@
+import { audit, tell, type Update } from '../messages.js';
+import type { TaskVersion } from '../task/context.js';
+import type { Outline, PlanContext, PlanEvent, PlanNode, PlanVersion, TaskReport } from './context.js';
+import { nodeStatus, ranks, startable } from './schedule.js';
+
+type PlanUpdate = Update<PlanContext>;
+
+export function newRun(plan: PlanContext, jobId: string): Partial<PlanContext> {
+  return { jobs: [...plan.jobs, jobId], cargo: null, cancelRequested: false, delivery: null, bounce: null, halt: null };
+}
+
+/** An open escalation outlives edits and resets. */
+const awaitsPerson = (node: PlanNode | undefined): boolean => node?.task?.state === 'halted.escalate';
+
+/** The escalated tasks that an edit has removed or renamed. Running such a plan would be a way round them. */
+export function droppedEscalations(plan: PlanContext, outline: Pick<Outline, 'name'>[]): PlanNode[] {
+  const names = new Set(outline.map(({ name }) => name));
+  return plan.nodes.filter((node) => awaitsPerson(node) && !names.has(node.name));
+}
+
+/** The escalated task that a person's `proceed` would send to another branch than this run builds on. */
+export function strandedEscalation(
+  { version: last, nodes }: PlanContext,
+  base: string,
+  target: string,
+): PlanNode | undefined {
+  return last?.target === target && last.base === base ? undefined : nodes.find(awaitsPerson);
+}
+
+/** A task that is run by itself must still end up where its plan looks for it. */
+export function deliversTo({ base, target }: PlanVersion, task: TaskVersion): boolean {
+  return task.base === base && task.target === target && (target !== base || task.delivery === 'merge');
+}
+
+/** Whether a run on this base and target would count tasks as done whose work it does not have. */
+export function wouldStrand({ version: last, nodes }: PlanContext, base: string, target: string): boolean {
+  if (!last || (last.target === target && last.base === base)) return false;
+  return nodes.some(({ task }) => task?.status === 'completed' && (!task.landed || last.base !== base));
+}
+
+function isDue(old: PlanNode, digest: string): boolean {
+  if (!old.task) return true;
+  if (awaitsPerson(old) || old.task.busy) return false;
+  return old.ranAs !== digest || (old.task.status !== 'completed' && old.task.status !== 'blocked');
+}
+
+/** The tasks that are blocked, and that running the plan as it is now would leave so. */
+export function staysBlocked(plan: PlanContext, outline: Outline[]): string[] {
+  const digests = new Map(outline.map(({ name, digest }) => [name, digest]));
+  return plan.nodes.flatMap((node) => {
+    const digest = digests.get(node.name);
+    return digest && node.task?.status === 'blocked' && !isDue(node, digest) ? node.name : [];
+  });
+}
+
+/** Merges the plan's file into what earlier runs left. */
+export function resume(plan: PlanContext, event: Extract<PlanEvent, { type: 'run' }>): PlanUpdate {
+  const known = new Map(plan.nodes.map((node) => [node.name, node]));
+  const rank = ranks(event.outline);
+  const nodes = event.outline.map((outline, index): PlanNode => {
+    const old = known.get(outline.name);
+    const placed = { ...outline, rank: rank[index] ?? 1 };
+    if (old && (!event.reset || awaitsPerson(old))) return { ...old, ...placed, due: isDue(old, outline.digest) };
+    // That a task was red before it was edited shows nothing, unless it has been done since.
+    const sameProof = old?.task?.status === 'completed' || (old?.ranAs ?? old?.digest) === outline.digest;
+    const redUnder = old && sameProof ? (old.task?.redUnder ?? old.redUnder) : [];
+    return { ...placed, ranAs: null, due: true, task: null, redUnder };
+  });
+  const set = { ...newRun(plan, event.jobId), version: event.version, nodes };
+  if (!event.reset) return { set };
+
+  const unlanded = plan.nodes.flatMap((node) => (node.task && !awaitsPerson(node) ? node.task.taskId : []));
+  return {
+    set: { ...set, accounts: [], since: undefined, archived: [...plan.archived, ...plan.jobs.slice(-1)] },
+    say: [audit('plan_reset', { tasks: unlanded }), ...unlanded.map((id) => tell('task', id, { type: 'abandon' }))],
+  };
+}
+
+export function takeReport(plan: PlanContext, name: string, task: TaskReport, started: boolean): PlanUpdate {
+  const nodes = plan.nodes.map((node) => {
+    // A task from before a reset may still speak; it is no longer this node's.
+    if (node.name !== name || (!started && node.task?.taskId !== task.taskId)) return node;
+    // A task that was authorized or retried has finished as it was before the edit, and so reopens.
+    const outdated = task.status === 'completed' && node.ranAs !== node.digest;
+    return {
+      ...node,
+      task,
+      due: !started && (outdated || (node.due && !task.busy)),
+      ranAs: started ? node.digest : node.ranAs,
+    };
+  });
+  return { set: { nodes } };
+}
+
+export function toStart(plan: PlanContext): string[] {
+  return startable(plan.nodes, plan.version?.concurrency ?? 1).map(({ name }) => name);
+}
+
+export const isBusy = (plan: PlanContext): boolean => plan.nodes.some((node) => node.task?.busy);
+
+export const allComplete = (plan: PlanContext): boolean => plan.nodes.every((node) => nodeStatus(node) === 'completed');
+
+/** Some task is blocked, errored or never ran. */
+export const hasFailure = (plan: PlanContext): boolean =>
+  plan.nodes.some((node) => nodeStatus(node) !== 'completed' && nodeStatus(node) !== 'unmerged');
+
+/** The tasks whose work is on the target. */
+export const deliveredTasks = (plan: PlanContext): string[] =>
+  plan.nodes.flatMap(({ task }) => (task?.status === 'completed' ? task.taskId : []));
+
+/** What a person must sign before the integration branch may reach the base. */
+export const unsignedReviews = (plan: PlanContext): string[] =>
+  plan.nodes.flatMap(({ name, task }) =>
+    task && !task.landed ? task.pendingReview.map((why) => `${name}: ${why}`) : [],
+  );
+
+/** A task that was retried while the cargo was on the train is not in it. */
+export function allInCargo(plan: PlanContext): boolean {
+  const aboard = new Set(plan.cargo?.tasks);
+  return allComplete(plan) && deliveredTasks(plan).every((id) => aboard.has(id));
+}
+
+export const allOnBase = (plan: PlanContext): boolean =>
+  allComplete(plan) && plan.nodes.every((node) => node.task?.landed);

@@ -1,0 +1,46 @@
+import { messageOf } from '../../system/errors.js';
+import { readText } from '../../system/files.js';
+import { clip, plain } from '../../system/text.js';
+import { describeCriterion, failuresOf, specOf } from '../../work/agent/prompt.js';
+import { askModel } from '../../work/judge/ask-model.js';
+import { toolsOf } from '../resources.js';
+import type { Effect } from '../runtime.js';
+import { attemptFile, attemptResult } from './shared/attempts.js';
+import { holdBudget } from './shared/budget.js';
+
+/** A diagnosis is only advice, so whatever goes wrong with it leaves the stall as it was. */
+export const diagnose: Effect<'task'> = async (run) => {
+  const { context } = run;
+  const { task, resources } = await toolsOf(run);
+  const none = (why: string): { type: 'diagnosed'; diagnosis: null } => {
+    if (!run.signal.aborted) resources.note(`There is no diagnosis: ${resources.redactor()(why)}`);
+    return { type: 'diagnosed', diagnosis: null };
+  };
+  try {
+    const { diagnosisQuestion } = await import('../../agents/questions/diagnosis.js');
+    holdBudget(run, task.setup);
+    const evidence = {
+      spec: specOf(task),
+      criteria: task.criteria.map(describeCriterion),
+      failures: failuresOf(context),
+      lastPrompt: clip(readText(attemptFile(run, 'prompt.md')) ?? '', 20_000),
+      coderSaid: attemptResult(run).said ?? '',
+    };
+    const start = context.start ?? '';
+    const commit = context.work?.commit ?? start;
+    const reply = await askModel(resources, {
+      name: 'diagnosis',
+      role: 'diagnosis',
+      commit,
+      start,
+      question: (given) => diagnosisQuestion({ ...given, ...evidence }),
+    });
+    if (!('answer' in reply)) return none('failure' in reply ? reply.failure : 'The judge is over its usage limit.');
+    const clean = (text: string): string => clip(resources.redactor()(plain(text)), 3000);
+    const { cause, explanation, guidance } = reply.answer;
+    resources.log([`diagnosis (${cause}): ${clean(explanation)}`]);
+    return { type: 'diagnosed', diagnosis: { cause, explanation: clean(explanation), guidance: clean(guidance) } };
+  } catch (error) {
+    return none(messageOf(error));
+  }
+};

@@ -1,0 +1,108 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { FleetSettings } from '../config/protocol.js';
+import { isAncestor, revision } from '../git/commits.js';
+import { FaultError, messageOf } from '../system/errors.js';
+import type { Env } from '../system/home.js';
+import { CODER } from '../work/agent/code.js';
+import type { Assignment, Captured, Executor } from '../work/executor.js';
+import { once, type Resources } from '../work/resources.js';
+import { commitOf } from '../work/worktree/capture.js';
+import { recall } from './follow.js';
+import { lastCoder, type SentStep } from './ledger.js';
+import { linkTo, type Link } from './link.js';
+import { absorb, givenTo, keptAt, runStep } from './steps.js';
+
+/** A report lacks its result only when someone else cancelled the workflow. */
+function required<T>(part: T | undefined): T {
+  if (part === undefined) throw new FaultError('fleet_step_ended', 'The step was cancelled in Temporal. Retry.');
+  return part;
+}
+
+/** The prompt says all that a coder needs of these. */
+function withoutTexts(resources: Resources, assignment: Assignment): Assignment {
+  const title = resources.redactor()(assignment.task.title);
+  return { ...assignment, task: { ...assignment.task, title, spec: '', guidance: [], criteria: [] } };
+}
+
+/** What a coder that was stopped half-way has handed in. */
+async function salvage(
+  resources: Resources,
+  link: Link,
+  step: { path: string; entry: SentStep },
+  assignment: Assignment,
+): Promise<SentStep['report']> {
+  if (!step.entry.sent) return undefined;
+  const later = keptAt(link, assignment);
+  if (!(await recall(link, step.entry))) resources.note(`A coder's worker could not be reached. ${later}`);
+  const message = await link.remote.lastReport(step.entry.ticket.key).catch((error: unknown) => {
+    resources.note(`${messageOf(error)}\n${later}`);
+    return null;
+  });
+  return message ? absorb(resources, link, step, message, assignment) : undefined;
+}
+
+/** The commit is made again here, where the user's identity and signing key are. */
+async function adopt(
+  resources: Resources,
+  assignment: Assignment,
+  work: { start: string; commit: string },
+): Promise<Captured['commit']> {
+  const { git, setup } = resources;
+  const target = `refs/heads/${assignment.task.plan?.target ?? setup.base}`;
+  // A coder may have taken in newer commits. Those that only its own clone has on the target count as its work.
+  const isKnown = work.start === assignment.start || (await isAncestor(git, work.start, target));
+  const [start, { tree }] = await Promise.all([
+    revision(git, isKnown ? work.start : assignment.start),
+    revision(git, work.commit),
+  ]);
+  return commitOf(resources, assignment, start, tree);
+}
+
+/** Workers on other machines. `env` is the submitter's whole environment, with its logins to Temporal and the remote. */
+export function fleetExecutor(fleet: FleetSettings, env: Env): Executor {
+  const link = ({ repository, setup }: Resources, settings = fleet): Link =>
+    linkTo(repository.commonDir, { fleet: settings, home: setup.home, root: setup.root }, env);
+  return {
+    // No worker is chosen yet. The one that gets the step prepares before it starts the coder.
+    prepare: () => Promise.resolve(),
+
+    async code(resources, assignment, text, onSilence) {
+      const prompt = resources.redactor()(text);
+      if (prompt !== text) resources.note('The prompt held what looks like a secret, and the worker got it redacted.');
+      // The mark of a launched coder: a restarted supervisor gives it its slot back, and asks no budget for it again.
+      mkdirSync(join(resources.dir, CODER), { recursive: true, mode: 0o700 });
+      writeFileSync(join(resources.dir, CODER, 'claim'), '');
+      const order = { kind: 'code', assignment: withoutTexts(resources, assignment), prompt } as const;
+      const coded = required((await runStep(resources, link(resources), CODER, order, onSilence)).coded);
+      return { ...coded, said: resources.redactor()(coded.said) };
+    },
+
+    async capture(resources, assignment, runHook) {
+      const step = lastCoder(resources);
+      // Once its work is on record, the task no longer stands where that coder began.
+      if (step?.entry.given !== givenTo(assignment)) return null;
+      const report =
+        step.entry.report ?? (await salvage(resources, link(resources, step.entry.fleet), step, assignment));
+      if (!report?.captured) return null;
+      const { work, hookRejection } = report.captured;
+      return {
+        commit: work && (await adopt(resources, assignment, work)),
+        hookRejection: runHook ? hookRejection : null,
+      };
+    },
+
+    check: (resources, request, alone) =>
+      once(resources, request.name, async () => {
+        const redact = resources.redactor();
+        const env = Object.fromEntries(Object.entries(request.env ?? {}).map(([name, text]) => [name, redact(text)]));
+        const priority = Math.min(resources.priority, Number.MAX_SAFE_INTEGER);
+        const order = { kind: 'check', setup: resources.setup, request: { ...request, env }, alone, priority } as const;
+        const { results, shared } = required((await runStep(resources, link(resources), request.name, order)).checked);
+        return {
+          shared,
+          results: results.map((result) => ({ ...result, output: resources.redactor()(result.output) })),
+        };
+      }),
+  };
+}

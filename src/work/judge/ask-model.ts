@@ -1,0 +1,85 @@
+import { randomBytes } from 'node:crypto';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Usage } from '../../../machines/schemas.js';
+import type { Diff, Question } from '../../agents/questions/question.js';
+import { FaultError } from '../../system/errors.js';
+import { clip, plain } from '../../system/text.js';
+import { faultOf, runAgent } from '../agent/run.js';
+import { once, type Resources } from '../resources.js';
+import { withCleanWorktree } from './check.js';
+import { setInstructionsAside } from './instruction-files.js';
+
+const MOST_QUOTED_BYTES = 60_000;
+
+export interface Inquiry<Answer> {
+  name: string;
+  role: Exclude<Usage['role'], 'coder'>;
+  commit: string;
+  /** The diff is from here; null for none. */
+  start: string | null;
+  question(subject: { diff: Diff; nonce: string }): Question<Answer>;
+}
+
+export type Reply<Answer> = { answer: Answer } | { failure: string } | { limitedUntil: number };
+
+/** A large diff is never cut: the judge gets it as a file. */
+async function diffFor(resources: Resources, { start, commit }: Inquiry<unknown>, scratch: string): Promise<Diff> {
+  if (start === null) return null;
+  const text = await resources.git.run([
+    'diff-tree',
+    '-p',
+    '-M',
+    '--no-ext-diff',
+    '--no-textconv',
+    '--no-color',
+    start,
+    commit,
+  ]);
+  const bytes = Buffer.byteLength(text);
+  if (bytes <= MOST_QUOTED_BYTES) return { text };
+  const file = join(scratch, 'change.diff');
+  mkdirSync(scratch, { recursive: true });
+  writeFileSync(file, text);
+  return { file, bytes };
+}
+
+/** Puts one question to the judge, read-only, in a clean worktree of the commit. */
+export function askModel<Answer>(resources: Resources, inquiry: Inquiry<Answer>): Promise<Reply<Answer>> {
+  const { judge, limits } = resources.setup.protocol;
+  if (!judge) return Promise.resolve({ failure: 'The protocol names no judge.' });
+  const { name, role, commit } = inquiry;
+  return withCleanWorktree(resources, name, commit, false, async (place, freeSlot): Promise<Reply<Answer>> => {
+    freeSlot();
+    await setInstructionsAside(resources, place);
+    const nonce = await once(resources, `${name}-nonce`, () => randomBytes(8).toString('hex'));
+    const question = inquiry.question({ diff: await diffFor(resources, inquiry, place.scratch), nonce });
+    const { prompt, schema } = question;
+    resources.log([`${role}: asking ${judge.agent}`]);
+    try {
+      const result = await runAgent(resources, {
+        name,
+        role,
+        settings: judge,
+        model: judge.model ?? null,
+        place,
+        prompt,
+        schema,
+        timeoutMs: limits.check_timeout,
+      });
+      const { ending, stopped } = result;
+      if (stopped)
+        return { failure: `The judge did not finish (${stopped === 'deadline' ? 'check_timeout' : stopped}).` };
+      if (ending.kind === 'usage_limit') return { limitedUntil: ending.until };
+      if (ending.kind !== 'finished')
+        return { failure: faultOf(judge, result)?.message ?? `The judge crashed: ${ending.detail}` };
+      const answer = question.parse(result.text);
+      return answer
+        ? { answer }
+        : { failure: `The judge's answer is not a verdict: ${clip(resources.redactor()(plain(result.text)), 300)}` };
+    } catch (error) {
+      if (error instanceof FaultError) return { failure: error.message };
+      throw error;
+    }
+  });
+}

@@ -1,0 +1,109 @@
+import { join } from 'node:path';
+import { checkFileHint } from '../../checks/file-hints.js';
+import { checkHttpHint, type HttpHint } from '../../checks/http-hint.js';
+import { tail } from '../../system/text.js';
+import { howItEnded, runCommand, shell, untrusted, type Place } from '../commands.js';
+import type { Checked, CheckRequest, CheckResult } from '../executor.js';
+import { once, type Resources } from '../resources.js';
+import { placeOf, prepareWorktree } from '../worktree/prepare.js';
+
+const NO_COMMAND = { code: null, timedOut: false };
+
+/** By the name of a request, why its commands run. */
+const PURPOSES: Record<string, string> = {
+  preflight: 'pre-flight',
+  base: 'check without the work',
+  train: 'check before landing',
+  'gates-alone': 'check again, alone',
+};
+
+/** The app lives only as long as the request that it is started for. */
+async function checkOverHttp(resources: Resources, place: Place, name: string, hint: HttpHint): Promise<CheckResult> {
+  const { app, limits } = resources.setup.protocol;
+  const done = new AbortController();
+  let alive = app !== null;
+  const signal = AbortSignal.any([resources.signal, done.signal]);
+  const running = app
+    ? runCommand(resources, name, () => untrusted(resources, place, shell(app), resources.env()), { signal }).finally(
+        () => (alive = false),
+      )
+    : null;
+  const options = {
+    port: place.port,
+    deadline: Date.now() + limits.check_timeout,
+    signal: resources.signal,
+    appAlive: () => alive,
+  };
+  const [outcome, ended] = await Promise.all([checkHttpHint(hint, options).finally(() => done.abort()), running]);
+  const appSaid = !outcome.passed && ended?.output ? `\nThe app's output:\n${tail(ended.output, 2000)}` : '';
+  return { passed: outcome.passed, output: resources.redactor()(outcome.output) + appSaid, ...NO_COMMAND };
+}
+
+async function checkHint(
+  resources: Resources,
+  place: Place,
+  request: CheckRequest,
+  hint: CheckRequest['hints'][number],
+  index: number,
+): Promise<CheckResult> {
+  const name = `${request.name}-${index}`;
+  switch (hint.kind) {
+    case 'shell': {
+      const command = (): ReturnType<typeof untrusted> =>
+        untrusted(resources, place, shell(hint.command), { ...resources.env(), ...request.env });
+      resources.log([`${PURPOSES[request.name] ?? 'check'}: ${resources.redactor()(hint.command)}`]);
+      const result = await runCommand(resources, name, command, { timeoutMs: hint.timeoutMs ?? undefined });
+      const ending = result.code === 0 ? '' : `\`${hint.command}\` ${howItEnded(result)}.`;
+      return {
+        passed: result.code === 0,
+        output: result.output + ending,
+        code: result.code,
+        timedOut: result.stopped !== null,
+      };
+    }
+    case 'http':
+      return once(resources, name, () => checkOverHttp(resources, place, name, hint));
+    default: {
+      const { passed, output } = await checkFileHint(hint, place.path);
+      return { passed, output: resources.redactor()(output), ...NO_COMMAND };
+    }
+  }
+}
+
+/** Takes a check slot and a clean worktree of the commit for as long as `use` runs. */
+export async function withCleanWorktree<T>(
+  resources: Resources,
+  name: string,
+  commit: string,
+  alone: boolean,
+  use: (place: Place, freeSlot: () => boolean) => Promise<T>,
+): Promise<T> {
+  const owner = join(resources.dir, name);
+  const { pool, checks, setup } = resources;
+  // After a crash its commands may be running still, and so it counts at once.
+  if (pool.ownedBy(owner)) checks.take(owner, alone);
+  await checks.acquire(
+    owner,
+    { limit: setup.protocol.limits.checks, priority: resources.priority, alone },
+    resources.signal,
+  );
+  try {
+    const worktree = pool.lease('check', owner, setup.home, commit);
+    await prepareWorktree(resources, worktree, commit);
+    return await use(placeOf(worktree), () => checks.release(owner));
+  } finally {
+    pool.release(owner);
+    checks.release(owner);
+  }
+}
+
+export function check(resources: Resources, request: CheckRequest, alone: boolean): Promise<Checked> {
+  return once(resources, request.name, () =>
+    withCleanWorktree(resources, request.name, request.commit, alone, async (place, freeSlot) => {
+      const results: CheckResult[] = [];
+      for (const [index, hint] of request.hints.entries())
+        results.push(await checkHint(resources, place, request, hint, index));
+      return { results, shared: freeSlot() };
+    }),
+  );
+}

@@ -1,0 +1,56 @@
+import { existsSync } from 'node:fs';
+import { makeCommit, revision, taskMessage, type Revision } from '../../git/commits.js';
+import type { Assignment, Captured } from '../executor.js';
+import { once, type Resources } from '../resources.js';
+import { changeOf, type TreeChange } from './history.js';
+import { passHook } from './hook.js';
+import { holdsWork } from './pool.js';
+import { readWorktree } from './read.js';
+
+export async function commitOf(
+  resources: Resources,
+  { task, taskId, work }: Assignment,
+  start: Revision,
+  tree: string,
+): Promise<Captured['commit']> {
+  if (tree === start.tree) return null;
+  if (work?.tree === tree && work.start === start.commit) return work;
+  const commit = await makeCommit(
+    resources.git,
+    tree,
+    [start.commit],
+    taskMessage(resources.redactor()(task.title), taskId),
+    resources.setup.signCommits,
+  );
+  return { start: start.commit, commit, tree };
+}
+
+const inSubmodules = (paths: string[]): string =>
+  `Changes inside a submodule (${paths.join(', ')}) belong to another repository, and were left out. ` +
+  'Do the task without them, or report that as a blocker.';
+
+export async function capture(
+  resources: Resources,
+  assignment: Assignment,
+  runHook: boolean,
+): Promise<Captured | null> {
+  const worktree = resources.pool.ownedBy(assignment.taskId);
+  if (!worktree || !holdsWork(worktree) || !existsSync(worktree.path)) return null;
+  const { preCommitHook, base } = resources.setup;
+  const find = async (): Promise<TreeChange & { editedSubmodules: string[] }> => {
+    const [{ tree, editedSubmodules }, start] = await Promise.all([
+      readWorktree(resources, worktree),
+      revision(resources.git, assignment.start),
+    ]);
+    const change = await changeOf(resources, worktree, { start, tree }, assignment.task.plan?.target ?? base);
+    return { ...change, editedSubmodules };
+  };
+  const hook = runHook ? preCommitHook : null;
+  const { editedSubmodules, ...change } = await (hook ? once(resources, 'found', find) : find());
+  const refusal = editedSubmodules.length > 0 ? inSubmodules(editedSubmodules) : null;
+  const { tree, hookRejection } =
+    hook && !refusal && change.tree !== change.start.tree
+      ? await passHook(resources, worktree, hook, change)
+      : { tree: change.tree, hookRejection: refusal };
+  return { commit: await commitOf(resources, assignment, change.start, tree), hookRejection };
+}

@@ -1,0 +1,160 @@
+import { existsSync, fdatasyncSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import type { Repository } from '../../git/repository.js';
+import { removeHalfMade, removeWorktree } from '../../git/worktrees.js';
+import { digest } from '../../system/digest.js';
+import { listFolder, readText, replaceFile, syncFolder, withFile } from '../../system/files.js';
+
+const RECORD_CHARS = 3072;
+
+/**
+ * Coders and checks never share a worktree, so nothing a coder leaves behind can sway its judgement.
+ * An outside worker's is never used again, since nothing can stop that worker from writing to it.
+ */
+export type Purpose = 'coder' | 'check' | 'outside';
+
+export interface Worktree {
+  name: string;
+  purpose: Purpose;
+  path: string;
+  /** Its own git folder; null until it has been made. */
+  gitDir: string | null;
+  /** A task's id for a coder's worktree, else a name inside an effect's folder. */
+  owner: string | null;
+  commit: string | null;
+  /** `used` and `kept` may hold work that is nowhere else. */
+  stage: 'unset' | 'checked_out' | 'ready' | 'used' | 'kept';
+  port: number;
+  /** The digest of the inputs that `prepare` last succeeded on. */
+  prepared: string | null;
+}
+
+export const scratchOf = (worktree: Worktree): string => `${worktree.path}.scratch`;
+export const holdsWork = (worktree: Worktree): boolean => worktree.stage === 'used' || worktree.stage === 'kept';
+
+/** Who has which worktree. It is on disk, so that a new supervisor finds running children where they are. */
+export class Pool {
+  private readonly folder: string;
+  private readonly worktrees: Worktree[];
+
+  constructor(private readonly repository: Pick<Repository, 'commonDir' | 'stateDir'>) {
+    this.folder = join(repository.stateDir, 'worktrees');
+    mkdirSync(this.folder, { recursive: true });
+    this.worktrees = listFolder(this.folder).flatMap((name) => (name.endsWith('.json') ? this.read(name) : []));
+    for (const worktree of this.worktrees) {
+      if (worktree.gitDir === null) removeHalfMade(repository.commonDir, worktree.path);
+      if (worktree.purpose === 'check' && worktree.owner && !existsSync(dirname(worktree.owner))) worktree.owner = null;
+    }
+  }
+
+  /** Lists the files that `prepare` made in a worktree. */
+  manifestOf(worktree: Worktree): string {
+    return join(this.folder, `${worktree.name}.made`);
+  }
+
+  ownedBy(owner: string): Worktree | undefined {
+    return this.worktrees.find((worktree) => worktree.owner === owner);
+  }
+
+  portsInUse(): number[] {
+    return this.worktrees.flatMap(({ owner, port }) => (owner ? port : []));
+  }
+
+  /** The owner's worktree, else a free one (best one that has this commit), else a new one. */
+  lease(purpose: Exclude<Purpose, 'outside'>, owner: string, home: string, commit: string): Worktree {
+    const owned = this.ownedBy(owner);
+    if (owned) return owned;
+    const parent = this.parentIn(home);
+    const free = this.worktrees.filter(
+      (each) => !each.owner && each.purpose === purpose && dirname(each.path) === parent,
+    );
+    const worktree =
+      free.find((each) => each.commit === commit) ?? free[0] ?? this.add(purpose, parent, this.freeName(purpose));
+    return Object.assign(worktree, { owner, stage: 'unset' as const });
+  }
+
+  /** A new worktree for one execution of an outside worker. */
+  leaseOnce(name: string, owner: string, home: string): Worktree {
+    return Object.assign(this.add('outside', this.parentIn(home), name), { owner });
+  }
+
+  /** The worktrees of outside executions that have ended. */
+  retired(): Worktree[] {
+    return this.worktrees.filter(({ purpose, owner }) => purpose === 'outside' && !owner);
+  }
+
+  update(worktree: Worktree, change: Partial<Worktree>): void {
+    const heldWork = holdsWork(worktree);
+    const path = join(this.folder, `${worktree.name}.json`);
+    const record = JSON.stringify(Object.assign(worktree, change)).padEnd(RECORD_CHARS);
+    if (!existsSync(path)) {
+      replaceFile(path, record);
+      return syncFolder(this.folder);
+    }
+    withFile(path, 'r+', (fd) => {
+      // One block, overwritten in place: there is no moment without a record.
+      writeFileSync(fd, record);
+      // Only a record that guards someone's work must outlive a power cut.
+      if (heldWork || holdsWork(worktree)) fdatasyncSync(fd);
+    });
+  }
+
+  release(owner: string): void {
+    const worktree = this.ownedBy(owner);
+    if (worktree) this.update(worktree, { owner: null, stage: 'unset' });
+  }
+
+  /** Frees the check worktrees of an effect that has ended. */
+  releaseUnder(folder: string): void {
+    for (const { owner } of this.worktrees) if (owner && dirname(owner) === folder) this.release(owner);
+  }
+
+  /** Deletes the pooled worktrees that nobody has, and returns their paths. */
+  async prune(): Promise<string[]> {
+    const free = this.worktrees.filter(({ owner, purpose }) => !owner && purpose !== 'outside');
+    for (const worktree of free) worktree.owner = 'prune';
+    for (const worktree of free) await this.remove(worktree);
+    return free.map(({ path }) => path);
+  }
+
+  async remove(worktree: Worktree): Promise<void> {
+    worktree.owner = 'prune';
+    await removeWorktree(worktree.path, worktree.gitDir);
+    const leftovers = [scratchOf(worktree), this.manifestOf(worktree), join(this.folder, `${worktree.name}.json`)];
+    for (const path of leftovers) rmSync(path, { recursive: true, force: true });
+    this.worktrees.splice(this.worktrees.indexOf(worktree), 1);
+  }
+
+  private parentIn(home: string): string {
+    const { commonDir, stateDir } = this.repository;
+    const project = basename(dirname(commonDir))
+      .replace(/[^\w-]+/g, '_')
+      .slice(0, 32);
+    return join(home, 'worktrees', `${project}-${digest(stateDir).slice(0, 8)}`);
+  }
+
+  private freeName(purpose: Purpose): string {
+    let number = 1;
+    // A record that cannot be read keeps its name, and so its worktree is never touched.
+    const isTaken = (name: string): boolean =>
+      this.worktrees.some((each) => each.name === name) || existsSync(join(this.folder, `${name}.json`));
+    while (isTaken(`${purpose}-${number}`)) number++;
+    return `${purpose}-${number}`;
+  }
+
+  private add(purpose: Purpose, parent: string, name: string): Worktree {
+    const unused = { gitDir: null, owner: null, commit: null, stage: 'unset', port: 0, prepared: null } as const;
+    const worktree = { name, purpose, path: join(parent, name), ...unused };
+    this.worktrees.push(worktree);
+    return worktree;
+  }
+
+  private read(name: string): Worktree[] {
+    try {
+      return [JSON.parse(readText(join(this.folder, name)) ?? '') as Worktree];
+    } catch {
+      console.error(`signalbox: ${join(this.folder, name)} is damaged; its worktree is left alone.`);
+      return [];
+    }
+  }
+}
