@@ -5,9 +5,10 @@ import { dirname, join, relative } from 'node:path';
 import { bootId } from '../../src/system/process-identity.js';
 import type { Sandbox } from './sandbox.js';
 
-const HERE = '@SANDBOX@';
+export const HERE = '@SANDBOX@';
 const KEPT = /^(repo|home\/\.signalbox)\//;
-const LEFT_OUT = /^repo\/\.git\/(hooks|logs|description|info|signalbox\/(supervisor\.|expired))/;
+const LEFT_OUT =
+  /^(home\/\.signalbox\/keys|repo\/\.git\/(hooks|logs|description|info|signalbox\/(supervisor\.|expired)))/;
 
 /** By path: a text, other bytes, or null for a folder. */
 type Files = Record<string, string | { base64: string } | null>;
@@ -22,8 +23,16 @@ export function pack(box: Sandbox): string {
     files[path] = bytes && (isText ? bytes.toString().replace(/ +$/, '') : { base64: bytes.toString('base64') });
   }
   const sorted = Object.fromEntries(Object.entries(files).sort(([a], [b]) => (a < b ? -1 : 1)));
-  const text = `${JSON.stringify(sorted, null, 1)}\n`.replaceAll(box.folder, HERE);
-  return bootId() ? text.replaceAll(bootId(), 'an-earlier-boot') : text;
+  return neutral(box, `${JSON.stringify(sorted, null, 1)}\n`);
+}
+
+/** Stacks name the build, and the files of children name Node and the boot. */
+export function neutral(box: Sandbox, text: string): string {
+  const placeless = text
+    .replaceAll(box.folder, HERE)
+    .replaceAll(dirname(box.cli), '/signalbox/dist')
+    .replaceAll(process.execPath, 'node');
+  return bootId() ? placeless.replaceAll(bootId(), 'an-earlier-boot') : placeless;
 }
 
 export function unpack(box: Sandbox, packed: string): void {
