@@ -1,10 +1,11 @@
+import type { HaltReason } from './halt-reasons.js';
 import type { Fault, Halt, HaltType, Phase, ValidatorResult } from './schemas.js';
 import type { Verdict } from './verdict.js';
 
 export function halt(
   type: HaltType,
   phase: Phase,
-  reason: string,
+  reason: HaltReason,
   hint: string,
   results: ValidatorResult[] = [],
 ): Halt {

@@ -1,24 +1,23 @@
 import { haltOfFault } from './halts.js';
 import type { Untimed } from './messages.js';
-import type { PlanContext, TaskReport } from './plan/context.js';
+import type { Outcome } from './outcome.js';
+import type { TaskReport } from './plan/context.js';
 import type { QueueEvent } from './queue/context.js';
-import type { Fault } from './schemas.js';
-import type { TaskContext } from './task/context.js';
-import { NO_DELIVERY, type Outcome, type Standing } from './task/outcome.js';
+import { NO_DELIVERY, type Fault } from './schemas.js';
+import { hasTag, stateName } from './states.js';
+import { machines, type Snapshot } from './step.js';
 
 // What the others are told for a machine whose record is lost, since it can no longer speak for itself.
 
-const LOST = 'record_lost';
+export const isLost = (outcome: Outcome | null): boolean => outcome?.halt?.reason === 'record_lost';
 
-export const isLost = (outcome: Outcome | null): boolean => outcome?.halt?.reason === LOST;
-
-export function lostOutcome(fault: Fault): Outcome {
+export function outcomeOfFault(fault: Fault): Outcome {
   const unknown = { attempts: null, delivery: NO_DELIVERY, criteria: [], tasks: [] };
-  return { status: 'failed', exitCode: 1, halt: haltOfFault({ ...fault, reason: LOST }, 'pre'), ...unknown };
+  return { status: 'failed', exitCode: 1, halt: haltOfFault(fault, 'pre'), ...unknown };
 }
 
 export function lostReport(last: TaskReport): TaskReport {
-  return { ...last, state: 'halted.environment_error', status: 'errored', busy: false };
+  return { ...last, status: 'errored', busy: false, escalated: false };
 }
 
 export function lostPlanEnded(jobId: string): Untimed<QueueEvent> {
@@ -26,7 +25,8 @@ export function lostPlanEnded(jobId: string): Untimed<QueueEvent> {
 }
 
 /** The train whose news a task or a plan waits for. */
-export function trainOf({ state, context: { version } }: Standing<TaskContext | PlanContext>): string | null {
-  if (state === 'landing') return version?.base ?? null;
-  return state === 'delivering.onTrain' || state === 'updating' ? (version?.target ?? null) : null;
+export function trainOf(kind: 'task' | 'plan', { value, context }: Snapshot<'task' | 'plan'>): string | null {
+  const waitsFor = (tag: string): boolean => hasTag(machines[kind], stateName(value), tag);
+  if (waitsFor('onBaseTrain')) return context.version?.base ?? null;
+  return waitsFor('onTargetTrain') ? (context.version?.target ?? null) : null;
 }

@@ -1,7 +1,7 @@
-import type { JobEvent } from './job/chart.js';
+import type { JobEvent } from './job/context.js';
 import type { PlanEvent } from './plan/context.js';
 import type { QueueEvent } from './queue/context.js';
-import type { TaskEvent } from './task/context.js';
+import type { TaskEvent } from './task/events.js';
 import type { TrainEvent } from './train/context.js';
 
 export interface Events {
@@ -32,19 +32,4 @@ export function tell<K extends Kind>(to: K, id: string, event: Untimed<Events[K]
 
 export function audit(event: string, data: Record<string, unknown> = {}): Message {
   return { type: 'audit', event, data };
-}
-
-/** The result of a pure rule: how the context changes and what others are told. */
-export interface Update<Context> {
-  set?: Partial<Context>;
-  say?: Message[];
-}
-
-/** Turns a rule into the body of an `enqueueActions` action. */
-export function apply<Context>(
-  enqueue: { assign: (set: never) => void; emit: (message: Message) => void },
-  { set, say = [] }: Update<Context>,
-): void {
-  if (set) enqueue.assign(set as never);
-  for (const message of say) enqueue.emit(message);
 }

@@ -1,15 +1,19 @@
 import { transition, type AnyMachineSnapshot, type AnyStateMachine, type StateValue } from 'xstate';
-import { jobMachine, type JobContext } from './job/chart.js';
+import { jobMachine } from './job/chart.js';
+import type { JobContext } from './job/context.js';
 import { tell, type Events, type Kind, type Message } from './messages.js';
+import type { Outcome } from './outcome.js';
 import { planMachine } from './plan/chart.js';
 import type { PlanContext } from './plan/context.js';
+import { planOutcome } from './plan/outcome.js';
 import { allComplete } from './plan/rules.js';
 import { queueMachine } from './queue/chart.js';
 import type { QueueContext } from './queue/context.js';
 import { queueOutcome } from './queue/outcome.js';
+import { stateName, traitsOf, type Standing } from './states.js';
 import { taskMachine } from './task/chart.js';
 import { currentJob, type TaskContext } from './task/context.js';
-import { planOutcome, taskOutcome, taskReport, type Outcome, type Standing } from './task/outcome.js';
+import { taskOutcome, taskReport } from './task/outcome.js';
 import { trainMachine } from './train/chart.js';
 import type { TrainContext } from './train/context.js';
 
@@ -35,11 +39,10 @@ export interface Snapshot<K extends Kind = Kind> {
   context: Contexts[K];
 }
 
-export function stateName(value: StateValue): string {
-  if (typeof value === 'string') return value;
-  return Object.entries(value)
-    .map(([parent, child]) => `${parent}.${stateName(child ?? '')}`)
-    .join();
+/** Reads other machines, for an answer that speaks of several. Null stands for a record that cannot be read. */
+export interface Records {
+  read<K extends Kind>(kind: K, id: string): Snapshot<K> | null;
+  now: number;
 }
 
 export function standing<K extends Kind>({ value, context }: Snapshot<K>): Standing<Contexts[K]> {
@@ -59,11 +62,16 @@ export function accepts<K extends Kind>(kind: K, snapshot: Snapshot<K>, event: E
 }
 
 /** What the runtime needs to know of a state. */
-export function traits(kind: Kind, snapshot: Snapshot): { effect: string | null; resting: boolean; slot: boolean } {
-  const live = restore(kind, snapshot);
-  const [meta] = Object.values(live.getMeta() as Record<string, { effect: string }>);
-  return { effect: meta?.effect ?? null, resting: live.hasTag('resting'), slot: live.hasTag('slot') };
+export function traits(kind: Kind, { value }: Snapshot): { effect: string | null; resting: boolean; slot: boolean } {
+  const { effect = null, tags } = traitsOf(machines[kind], stateName(value)) ?? {};
+  return { effect, resting: tags?.has('resting') ?? false, slot: tags?.has('slot') ?? false };
 }
+
+export const isResting = (kind: Kind, snapshot: Snapshot): boolean => traits(kind, snapshot).resting;
+
+/** The jobs that have run a task, a plan or a queue. The latest is last. */
+export const jobsOf = (context: Contexts[JobContext['kind']]): string[] =>
+  'identity' in context ? context.identity.jobs : context.jobs;
 
 export interface StepResult<K extends Kind> {
   snapshot: Snapshot<K>;
@@ -103,8 +111,9 @@ function reports(kind: Kind, before: Snapshot, after: Snapshot): Message[] {
   if (kind !== 'task') return [];
   const task = standing(after as Snapshot<'task'>);
   const report = taskReport(task);
+  // The steps within a run are of no concern to the job or the plan, which are then saved less often.
   if (JSON.stringify(report) === JSON.stringify(taskReport(standing(before as Snapshot<'task'>)))) return [];
-  const { plan } = task.context;
+  const { plan } = task.context.identity;
   return [
     ...toJob(currentJob(task.context), taskOutcome(task)),
     ...(plan ? [tell('plan', plan.name, { type: 'task.reported', name: plan.task, report })] : []),

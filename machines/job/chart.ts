@@ -1,53 +1,12 @@
-import { assign, enqueueActions, setup } from 'xstate';
+import { setup } from 'xstate';
 import { tell, type Message } from '../messages.js';
-import type { Usage } from '../schemas.js';
-import type { Outcome } from '../task/outcome.js';
+import { namingFor } from '../naming.js';
+import type { JobStatus } from '../schemas.js';
+import type { JobContext, JobEvent } from './context.js';
 
-/** Who asked for a job, and from where. */
-export interface Origin {
-  via: 'cli' | 'mcp';
-  session: string;
-  /** The user's checkout. */
-  root: string;
-  /** The blob that holds the environment, with secrets by name only. */
-  environment: string;
-}
+const { when, act, take } = namingFor<JobContext, JobEvent>();
 
-export interface JobContext {
-  id: string;
-  kind: 'task' | 'plan' | 'queue';
-  /** The task's id, or the plan's or queue's name. */
-  subject: string;
-  title: string;
-  parentId: string | null;
-  /** The top-level job, which the budget belongs to. */
-  rootId: string;
-  origin: Origin;
-  /** The calls of this job's own task. */
-  usage: Usage[];
-  /** The total of this job and all below it. */
-  spend: { usd: number; calls: number; unpricedCalls: number };
-  outcome: Outcome | null;
-  resumedBy: string | null;
-}
-
-export type JobEvent = { at: number } & (
-  | { type: 'started' }
-  | { type: 'ended'; outcome: Outcome }
-  | { type: 'spent'; usage: Usage }
-  | { type: 'cancel' }
-  | { type: 'resumed'; by: string }
-);
-
-export type JobInput = Pick<JobContext, 'id' | 'kind' | 'subject' | 'title' | 'origin'> & { parent: JobContext | null };
-
-export function newJob({ parent, ...job }: JobInput): JobContext {
-  const spend = { usd: 0, calls: 0, unpricedCalls: 0 };
-  const family = { parentId: parent?.id ?? null, rootId: parent?.rootId ?? job.id };
-  return { ...job, ...family, usage: [], spend, outcome: null, resumedBy: null };
-}
-
-const whileOpen = {
+const untilEnded = {
   cancel: { actions: 'cancelSubject' },
   ended: [
     { guard: { type: 'endedAs', params: 'completed' }, target: 'completed', actions: 'keepOutcome' },
@@ -70,27 +29,26 @@ export const jobMachine = setup({
     tags: 'resting';
   },
   guards: {
-    endedAs: ({ event }, status: Outcome['status']) => event.type === 'ended' && event.outcome.status === status,
+    endedAs: when(
+      'Its task, plan or queue has ended with that status.',
+      (_, event, status: JobStatus) => event.type === 'ended' && event.outcome.status === status,
+    ),
   },
   actions: {
-    keepOutcome: assign(({ event }) => (event.type === 'ended' ? { outcome: event.outcome } : {})),
-    nameSuccessor: assign(({ event }) => (event.type === 'resumed' ? { resumedBy: event.by } : {})),
-    cancelSubject: enqueueActions(({ context, enqueue }) => {
-      enqueue.emit(tell(context.kind, context.subject, { type: 'cancel' }));
-    }),
-    addUp: enqueueActions(({ context: { kind, usage, spend, parentId }, event, enqueue }) => {
-      if (event.type !== 'spent') return;
-      const { cost } = event.usage;
-      enqueue.assign({
+    keepOutcome: take('ended', (_, { outcome }) => ({ set: { outcome } })),
+    nameSuccessor: take('resumed', (_, { by }) => ({ set: { resumedBy: by } })),
+    cancelSubject: act(({ kind, subject }) => ({ say: [tell(kind, subject, { type: 'cancel' })] })),
+    addUp: take('spent', ({ kind, usage, spend, parentId }, event) => ({
+      set: {
         usage: kind === 'task' ? [...usage, event.usage] : usage,
         spend: {
-          usd: spend.usd + (cost ?? 0),
+          usd: spend.usd + (event.usage.cost ?? 0),
           calls: spend.calls + 1,
-          unpricedCalls: spend.unpricedCalls + (cost === null ? 1 : 0),
+          unpricedCalls: spend.unpricedCalls + (event.usage.cost === null ? 1 : 0),
         },
-      });
-      if (parentId) enqueue.emit(tell('job', parentId, event));
-    }),
+      },
+      say: parentId ? [tell('job', parentId, event)] : [],
+    })),
   },
 }).createMachine({
   id: 'job',
@@ -99,8 +57,8 @@ export const jobMachine = setup({
   initial: 'queued',
   on: { spent: { actions: 'addUp' } },
   states: {
-    queued: { description: 'Accepted and stored; nothing has started.', on: { started: 'running', ...whileOpen } },
-    running: { description: 'Its task, plan or queue is at work.', on: whileOpen },
+    queued: { description: 'Accepted and stored; nothing has started.', on: { started: 'running', ...untilEnded } },
+    running: { description: 'Its task, plan or queue is at work.', on: untilEnded },
     completed: { description: 'The work is on the base branch.', ...ended },
     failed: { description: 'A task halted or never ran.', ...ended },
     unmerged: { description: 'The work passed but is not on the base branch.', ...ended },

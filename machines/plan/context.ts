@@ -1,92 +1,105 @@
-import type { DeliveryMode, Fault, Halt, TaskStatus } from '../schemas.js';
-import type { Bounce, Member } from '../train/context.js';
-import type { TrainNews } from '../train/rules.js';
+import * as z from 'zod/mini';
+import {
+  deliveryModeSchema,
+  flag,
+  haltSchema,
+  maybeNumber,
+  maybeText,
+  number,
+  taskStatusSchema,
+  text,
+  texts,
+  type Fault,
+} from '../schemas.js';
+import { bounceSchema, memberSchema, type Member, type TrainNews } from '../train/context.js';
 
 /** A task as its plan's file has it. */
-export interface Outline {
-  name: string;
+const outlineSchema = z.object({
+  name: text,
   /** Changes when the task is edited. */
-  digest: string;
+  digest: text,
   /** Positions of its prerequisites; null when it waits for all earlier waves instead. */
-  needs: number[] | null;
-  wave: number | null;
-}
+  needs: z.nullable(z.array(number)),
+  wave: maybeNumber,
+});
 
 /** What a task last told its plan. */
-export interface TaskReport {
-  taskId: string;
-  jobId: string;
-  state: string;
-  status: TaskStatus;
-  /** It has a run under way, if only in the queue for a slot. */
-  busy: boolean;
-  landed: boolean;
+const taskReportSchema = z.object({
+  taskId: text,
+  jobId: text,
+  status: taskStatusSchema,
+  /** It has a run under way, if only in the line for a slot. */
+  busy: flag,
+  /** Only a person's decision moves it on. */
+  escalated: flag,
+  landed: flag,
   /** Why a person must look before its work may reach the base. */
-  pendingReview: string[];
-  redUnder: string[];
-}
+  pendingReview: texts,
+  redUnder: texts,
+});
 
-export interface PlanNode extends Outline {
+export const planNodeSchema = z.extend(outlineSchema, {
   /** The length of the longest chain of tasks that starts here. */
-  rank: number;
+  rank: number,
   /** The digest that its task last ran with. */
-  ranAs: string | null;
+  ranAs: maybeText,
   /** It is to be started in this run, once its prerequisites have landed. */
-  due: boolean;
-  task: TaskReport | null;
+  due: flag,
+  task: z.nullable(taskReportSchema),
   /** Kept from runs that a reset archived. */
-  redUnder: string[];
-}
+  redUnder: texts,
+});
 
-export interface PlanVersion {
-  blob: string;
-  title: string;
-  path: string;
-  base: string;
-  target: string;
-  delivery: DeliveryMode;
-  concurrency: number;
+const planVersionSchema = z.object({
+  blob: text,
+  title: text,
+  path: text,
+  base: text,
+  target: text,
+  delivery: deliveryModeSchema,
+  concurrency: number,
   /** The queue that ran it, which is told when it ends. */
-  queue?: string;
-}
+  queue: z.optional(text),
+});
 
 /** An operator's account of a task. It is shown beside the status and changes nothing. */
-export interface Account {
-  task: string;
-  status: string;
-  who: string;
-  notes: string | null;
-  at: number;
-}
+const accountSchema = z.object({ task: text, status: text, who: text, notes: maybeText, at: number });
 
-export interface PlanContext {
-  name: string;
-  jobs: string[];
-  version: PlanVersion | null;
-  nodes: PlanNode[];
-  accounts: Account[];
+export const planContextSchema = z.object({
+  name: text,
+  jobs: texts,
+  version: z.nullable(planVersionSchema),
+  nodes: z.array(planNodeSchema),
+  accounts: z.array(accountSchema),
   /** The last job of each run that a reset archived. */
-  archived: string[];
+  archived: texts,
   /** The base's tip when the plan first ran, or was last reset. */
-  since?: string;
+  since: z.optional(text),
   /** What this run sends through a train, and the tasks that reach the base with it. */
-  cargo: { member: Member; tasks: string[] } | null;
-  delivery: {
-    outcome: 'kept' | 'pushed' | 'pull_request' | 'merged';
-    commit: string | null;
-    url: string | null;
-  } | null;
-  /** A cancel came while a train had its cargo. */
-  cancelRequested: boolean;
-  bounce: Bounce | null;
-  halt: Halt | null;
-}
+  cargo: z.nullable(z.object({ member: memberSchema, tasks: texts })),
+  delivery: z.nullable(
+    z.object({ outcome: z.enum(['kept', 'pushed', 'pull_request', 'merged']), commit: maybeText, url: maybeText }),
+  ),
+  bounce: z.nullable(bounceSchema),
+  halt: z.nullable(haltSchema),
+});
+
+export type Outline = z.infer<typeof outlineSchema>;
+export type TaskReport = z.infer<typeof taskReportSchema>;
+export type PlanNode = z.infer<typeof planNodeSchema>;
+export type PlanVersion = z.infer<typeof planVersionSchema>;
+export type Account = z.infer<typeof accountSchema>;
+export type PlanContext = z.infer<typeof planContextSchema>;
+
+/** Where a task's run would put its work. */
+export type Destination = Pick<PlanVersion, 'base' | 'target' | 'delivery'>;
 
 export type PlanEvent = { at: number } & (
   | { type: 'run'; jobId: string; version: PlanVersion; outline: Outline[]; reset: boolean }
-  /** One of its tasks was retried or authorized while the plan stood still. */
-  | { type: 'carry_on'; jobId: string }
-  | { type: 'land'; jobId: string; member: Member; tasks: string[] }
+  /** One of its tasks is retried or authorized. `jobId` is for the new run, should the plan be standing still. */
+  | { type: 'carry_on'; jobId: string; taskId: string; destination: Destination }
+  /** `tasks` are all that have a commit on the branch, whichever plan they are of; `unsigned` those that owe a review. */
+  | { type: 'land'; jobId: string; member: Member; tasks: string[]; unsigned: string[] }
   /** `update` is the base's tip, when the integration branch must take it in first. */
   | { type: 'opened'; baseTip: string; update: Member | null }
   | { type: 'task.started'; name: string; report: TaskReport }
@@ -99,6 +112,6 @@ export type PlanEvent = { at: number } & (
 );
 
 export function newPlan(name: string): PlanContext {
-  const run = { cargo: null, cancelRequested: false, delivery: null, bounce: null, halt: null };
+  const run = { cargo: null, delivery: null, bounce: null, halt: null };
   return { name, jobs: [], version: null, nodes: [], accounts: [], archived: [], ...run };
 }

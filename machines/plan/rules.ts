@@ -1,42 +1,20 @@
-import { audit, tell, type Update } from '../messages.js';
-import type { TaskVersion } from '../task/context.js';
-import type { Outline, PlanContext, PlanEvent, PlanNode, PlanVersion, TaskReport } from './context.js';
+import { audit, tell, type Message } from '../messages.js';
+import type { Update } from '../naming.js';
+import type { Outline, PlanContext, PlanEvent, PlanNode, TaskReport } from './context.js';
 import { nodeStatus, ranks, startable } from './schedule.js';
 
-type PlanUpdate = Update<PlanContext>;
+type PlanUpdate = Update<Partial<PlanContext>>;
 
 export function newRun(plan: PlanContext, jobId: string): Partial<PlanContext> {
-  return { jobs: [...plan.jobs, jobId], cargo: null, cancelRequested: false, delivery: null, bounce: null, halt: null };
+  return { jobs: [...plan.jobs, jobId], cargo: null, delivery: null, bounce: null, halt: null };
 }
 
 /** An open escalation outlives edits and resets. */
-const awaitsPerson = (node: PlanNode | undefined): boolean => node?.task?.state === 'halted.escalate';
+export const awaitsPerson = (node: PlanNode | undefined): boolean => node?.task?.escalated ?? false;
 
-/** The escalated tasks that an edit has removed or renamed. Running such a plan would be a way round them. */
-export function droppedEscalations(plan: PlanContext, outline: Pick<Outline, 'name'>[]): PlanNode[] {
-  const names = new Set(outline.map(({ name }) => name));
-  return plan.nodes.filter((node) => awaitsPerson(node) && !names.has(node.name));
-}
-
-/** The escalated task that a person's `proceed` would send to another branch than this run builds on. */
-export function strandedEscalation(
-  { version: last, nodes }: PlanContext,
-  base: string,
-  target: string,
-): PlanNode | undefined {
-  return last?.target === target && last.base === base ? undefined : nodes.find(awaitsPerson);
-}
-
-/** A task that is run by itself must still end up where its plan looks for it. */
-export function deliversTo({ base, target }: PlanVersion, task: TaskVersion): boolean {
-  return task.base === base && task.target === target && (target !== base || task.delivery === 'merge');
-}
-
-/** Whether a run on this base and target would count tasks as done whose work it does not have. */
-export function wouldStrand({ version: last, nodes }: PlanContext, base: string, target: string): boolean {
-  if (!last || (last.target === target && last.base === base)) return false;
-  return nodes.some(({ task }) => task?.status === 'completed' && (!task.landed || last.base !== base));
-}
+/** False for a task that an edit or a reset has taken out of the plan. */
+export const hasTask = ({ nodes }: PlanContext, taskId: string): boolean =>
+  nodes.some(({ task }) => task?.taskId === taskId);
 
 function isDue(old: PlanNode, digest: string): boolean {
   if (!old.task) return true;
@@ -61,7 +39,7 @@ export function resume(plan: PlanContext, event: Extract<PlanEvent, { type: 'run
     const old = known.get(outline.name);
     const placed = { ...outline, rank: rank[index] ?? 1 };
     if (old && (!event.reset || awaitsPerson(old))) return { ...old, ...placed, due: isDue(old, outline.digest) };
-    // That a task was red before it was edited shows nothing, unless it has been done since.
+    // Red criteria from before an edit prove nothing of the new ones, unless the task was finished under them.
     const sameProof = old?.task?.status === 'completed' || (old?.ranAs ?? old?.digest) === outline.digest;
     const redUnder = old && sameProof ? (old.task?.redUnder ?? old.redUnder) : [];
     return { ...placed, ranAs: null, due: true, task: null, redUnder };
@@ -80,7 +58,7 @@ export function takeReport(plan: PlanContext, name: string, task: TaskReport, st
   const nodes = plan.nodes.map((node) => {
     // A task from before a reset may still speak; it is no longer this node's.
     if (node.name !== name || (!started && node.task?.taskId !== task.taskId)) return node;
-    // A task that was authorized or retried has finished as it was before the edit, and so reopens.
+    // A task that was edited while it waited for a decision finishes as its old version. The new one then runs.
     const outdated = task.status === 'completed' && node.ranAs !== node.digest;
     return {
       ...node,
@@ -122,3 +100,11 @@ export function allInCargo(plan: PlanContext): boolean {
 
 export const allOnBase = (plan: PlanContext): boolean =>
   allComplete(plan) && plan.nodes.every((node) => node.task?.landed);
+
+export function keepAccount(plan: PlanContext, { account, at }: Extract<PlanEvent, { type: 'account' }>): PlanUpdate {
+  const others = plan.accounts.filter(({ task }) => task !== account.task);
+  return { set: { accounts: [...others, { ...account, at }] }, say: [audit('task_status_recorded', account)] };
+}
+
+/** Tells each task whose work has now reached the base. */
+export const integrate = (tasks: string[]): Message[] => tasks.map((id) => tell('task', id, { type: 'integrated' }));

@@ -1,5 +1,6 @@
-import { assertEvent, assign, enqueueActions, setup } from 'xstate';
-import { apply, audit, tell, type Message } from '../messages.js';
+import { assertEvent, setup } from 'xstate';
+import { audit, tell, type Message } from '../messages.js';
+import { namingFor } from '../naming.js';
 import type { QueueContext, QueueEvent } from './context.js';
 import { endTurn, entryOf, giveTurn, isPlace, isRunning, newRun, nextPlan, placed, without } from './rules.js';
 
@@ -16,6 +17,8 @@ const whileHeld = {
   cancel: 'cancelling',
 } as const;
 
+const { when, act, take } = namingFor<QueueContext, QueueEvent>();
+
 export const queueMachine = setup({
   // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-assertion -- XState infers its types from it
   types: {} as {
@@ -27,45 +30,49 @@ export const queueMachine = setup({
     tags: 'resting';
   },
   guards: {
-    mayAdd: ({ context, event }) =>
-      event.type === 'add' && !entryOf(context, event.plan) && isPlace(context, event.plan, event.place),
-    mayMove: ({ context, event }) => {
+    mayAdd: when(
+      'The plan is not queued here yet, and its place is at an end or beside a queued plan.',
+      (queue, event) => event.type === 'add' && !entryOf(queue, event.plan) && isPlace(queue, event.plan, event.place),
+    ),
+    mayMove: when('The plan is queued here and is not running.', (queue, event) => {
       assertEvent(event, ['move', 'remove']);
-      const entry = entryOf(context, event.plan);
-      return !!entry && !isRunning(entry) && (event.type === 'remove' || isPlace(context, event.plan, event.place));
-    },
-    isItsTurn: ({ context, event }) => event.type === 'plan.started' && nextPlan(context)?.plan === event.plan,
-    awaited: ({ context, event }) =>
-      event.type === 'plan.ended' &&
-      context.entries.some((entry) => isRunning(entry) && entry.turn?.jobId === event.jobId),
-    hasNext: ({ context }) => nextPlan(context) !== undefined,
-    busy: ({ context }) => context.entries.some(isRunning),
-    quiet: ({ context }) => !context.entries.some(isRunning),
-    empty: ({ context }) => context.entries.length === 0,
-    hasPlans: ({ context }) => context.entries.length > 0,
+      const entry = entryOf(queue, event.plan);
+      return !!entry && !isRunning(entry) && (event.type === 'remove' || isPlace(queue, event.plan, event.place));
+    }),
+    isItsTurn: when(
+      'That plan is the next to start.',
+      (queue, event) => event.type === 'plan.started' && nextPlan(queue)?.plan === event.plan,
+    ),
+    awaited: when(
+      'This queue started that job.',
+      ({ entries }, event) =>
+        event.type === 'plan.ended' && entries.some((entry) => isRunning(entry) && entry.turn?.jobId === event.jobId),
+    ),
+    hasNext: when('A plan may start now.', (queue) => nextPlan(queue) !== undefined),
+    busy: when('One of its plans is running.', ({ entries }) => entries.some(isRunning)),
+    quiet: when('None of its plans is running.', ({ entries }) => !entries.some(isRunning)),
+    empty: when('It holds no plan.', ({ entries }) => entries.length === 0),
+    hasPlans: when('It holds a plan.', ({ entries }) => entries.length > 0),
   },
   actions: {
-    rearrange: enqueueActions(({ context, event, enqueue }) => {
-      assertEvent(event, ['add', 'move', 'remove']);
+    rearrange: take(['add', 'move', 'remove'], (queue, event) => {
       const { plan } = event;
-      const entry = event.type === 'add' ? { plan, path: event.path, turn: null } : entryOf(context, plan);
+      const entry = event.type === 'add' ? { plan, path: event.path, turn: null } : entryOf(queue, plan);
       const place = 'place' in event ? event.place : null;
-      const entries = entry && place ? placed(context.entries, entry, place) : without(context.entries, plan);
-      apply(enqueue, { set: { entries }, say: [audit(`queue_${event.type}`, { plan, place })] });
+      const entries = entry && place ? placed(queue.entries, entry, place) : without(queue.entries, plan);
+      return { set: { entries }, say: [audit(`queue_${event.type}`, { plan, place })] };
     }),
-    newRun: assign(({ context, event }) => (event.type === 'run' ? newRun(context, event) : {})),
-    noteStart: assign(({ context, event }) => {
-      assertEvent(event, 'plan.started');
-      return giveTurn(context, { jobId: event.jobId, status: 'running', fault: null, delivery: null });
-    }),
-    noteFault: assign(({ context, event }) => {
-      assertEvent(event, 'fault');
-      return giveTurn(context, { jobId: null, status: 'failed', fault: event.fault, delivery: null });
-    }),
-    endTurn: assign(({ context, event }) => (event.type === 'plan.ended' ? endTurn(context, event) : {})),
-    cancelPlans: enqueueActions(({ context, enqueue }) => {
-      for (const { plan } of context.entries.filter(isRunning)) enqueue.emit(tell('plan', plan, { type: 'cancel' }));
-    }),
+    newRun: take('run', (queue, event) => ({ set: newRun(queue, event) })),
+    noteStart: take('plan.started', (queue, { jobId }) => ({
+      set: giveTurn(queue, { jobId, status: 'running', fault: null, delivery: null }),
+    })),
+    noteFault: take('fault', (queue, { fault }) => ({
+      set: giveTurn(queue, { jobId: null, status: 'failed', fault, delivery: null }),
+    })),
+    endTurn: take('plan.ended', (queue, event) => ({ set: endTurn(queue, event) })),
+    cancelPlans: act(({ entries }) => ({
+      say: entries.filter(isRunning).map(({ plan }) => tell('plan', plan, { type: 'cancel' })),
+    })),
   },
 }).createMachine({
   id: 'queue',

@@ -1,44 +1,57 @@
-import type { Fault, JobStatus } from '../schemas.js';
-import type { Delivery } from '../task/outcome.js';
+import * as z from 'zod/mini';
+import {
+  deliverySchema,
+  faultSchema,
+  flag,
+  jobStatusSchema,
+  maybeText,
+  number,
+  text,
+  texts,
+  type Delivery,
+  type Fault,
+  type JobStatus,
+} from '../schemas.js';
 
 export const DEFAULT_QUEUE = 'default';
 
 /** What became of a plan in the queue's latest run. */
-export interface Turn {
+const turnSchema = z.object({
   /** Null when the plan could not start. */
-  jobId: string | null;
-  status: JobStatus;
+  jobId: maybeText,
+  status: jobStatusSchema,
   /** Why it could not start. */
-  fault: Fault | null;
-  delivery: Delivery | null;
-}
+  fault: z.nullable(faultSchema),
+  delivery: z.nullable(deliverySchema),
+});
 
-export interface QueueEntry {
-  plan: string;
-  path: string;
-  turn: Turn | null;
-}
+export const queueEntrySchema = z.object({ plan: text, path: text, turn: z.nullable(turnSchema) });
 
-export interface QueueRun {
+const queueRunSchema = z.object({
   /** The blob that holds the protocol and the options that its plans run with. */
-  setup: string;
-  base: string;
-  target: string;
-  nonBlocking: boolean;
-  parallel: number;
-}
+  setup: text,
+  base: text,
+  target: text,
+  nonBlocking: flag,
+  parallel: number,
+});
 
-export interface QueueContext {
-  name: string;
+export const queueContextSchema = z.object({
+  name: text,
   /** Its place in the order of creation. */
-  position: number;
-  jobs: string[];
-  run: QueueRun | null;
+  position: number,
+  jobs: texts,
+  run: z.nullable(queueRunSchema),
   /** The plans still to be finished, in run order. */
-  entries: QueueEntry[];
+  entries: z.array(queueEntrySchema),
   /** The plans that the latest run moved past. */
-  finished: QueueEntry[];
-}
+  finished: z.array(queueEntrySchema),
+});
+
+export type Turn = z.infer<typeof turnSchema>;
+export type QueueEntry = z.infer<typeof queueEntrySchema>;
+export type QueueRun = z.infer<typeof queueRunSchema>;
+export type QueueContext = z.infer<typeof queueContextSchema>;
 
 export type QueuePlace = { at: 'front' | 'back' } | { at: 'before' | 'after'; plan: string };
 

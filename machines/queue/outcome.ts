@@ -1,6 +1,7 @@
 import { haltOfFault } from '../halts.js';
+import { planExitCode, type Outcome } from '../outcome.js';
 import type { JobStatus } from '../schemas.js';
-import { planExitCode, type Outcome, type Standing } from '../task/outcome.js';
+import type { Standing } from '../states.js';
 import type { QueueContext } from './context.js';
 
 function statusOf({ state, context: { entries, finished } }: Standing<QueueContext>): JobStatus {

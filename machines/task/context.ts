@@ -1,315 +1,258 @@
-import type {
-  Blocker,
-  CriterionResult,
-  DeliveryMode,
-  Fault,
-  Halt,
-  Policy,
-  Usage,
-  ValidatorResult,
+// A task's context, in parts that each have one lifetime. To reset a part, assign a new one.
+
+import * as z from 'zod/mini';
+import {
+  askerSchema,
+  criterionResultSchema,
+  flag,
+  haltSchema,
+  haltTypeSchema,
+  maybeText,
+  number,
+  phaseSchema,
+  text,
+  texts,
+  usageSchema,
+  type Asker,
+  type DeliveryMode,
 } from '../schemas.js';
-import type { Bounce, Landing } from '../train/context.js';
+import { bounceSchema, landingSchema } from '../train/context.js';
+import {
+  checkpointSchema,
+  coderEndingSchema,
+  diagnosisSchema,
+  executionSchema,
+  judgementSchema,
+  proposalSchema,
+  reviewSchema,
+  savedWorkSchema,
+  stallSchema,
+  taskVersionSchema,
+  workSourceSchema,
+  type Checkpoint,
+  type Judgement,
+  type TaskVersion,
+} from './parts.js';
 
-/** What routing needs to know of a frozen task. The full text and protocol are in the blob. */
-export interface TaskVersion {
-  blob: string;
-  title: string;
-  base: string;
-  /** The base, or a plan's integration branch. */
-  target: string;
-  delivery: DeliveryMode;
-  isolated: boolean;
-  policy: Policy;
-  limits: { attempts: number; reworks: number; retries: number };
-  criteria: { id: string; text: string; kind: 'automated' | 'judged' | 'manual'; manual: boolean }[];
-  hasSpecValidators: boolean;
-  hasJudge: boolean;
-  /** No coder is launched: a worker claims each attempt. */
-  external: boolean;
-  digests: {
-    /** The description with its guidance. */
-    instructions: string;
-    /** The instructions with the criteria. */
-    spec: string;
-    /** All that judges the work. */
-    rules: string;
-    /** What the train needs to be equal within a batch. */
-    train: string;
-  };
-  /** A digest for each gate and validator, by id. */
-  gates: Record<string, string>;
-}
-
-/** One commit on top of `start`, at the tip of `branch`. */
-export interface Work {
-  branch: string;
-  start: string;
-  commit: string;
-  tree: string;
-}
-
-/** What a worker said of its attempt, with the commit and files as git has them. Evidence, never status. */
-export interface Checkpoint {
-  blockers: Blocker[];
-  failed_criteria: string[];
-  /** What it saw, apart from what it makes of that. */
-  observations: string[];
-  inference: { cause: string; confidence: 'low' | 'medium' | 'high' | null } | null;
-  next_step: string | null;
-  commit: string | null;
-  changed_files: string[];
-}
-
-/** One lease of an outside worker. */
-export interface Execution {
-  /** The digest of its capability. */
-  key: string;
-  worker: string | null;
-  attempt: number;
-  worktree: string;
-  expiresAt: number;
-  ended: 'handed_in' | 'expired' | 'revoked' | null;
-}
-
-/** Two attempts that failed alike, as a lesson needs to know them. */
-export interface Stall {
-  signature: string;
-  failure: string;
-  tree: string;
-  /** The frozen version that stalled. */
-  blob: string;
-  /** A diagnosis's guidance for the coder. */
-  advice: string | null;
-}
-
-export type CoderEnding =
-  | { kind: 'finished' }
-  /** It crashed or ran out of time: the attempt is spent, and the next one continues its work. */
-  | { kind: 'unfinished'; reason: string; detail: string }
-  /** Its process vanished, as in a reboot. */
-  | { kind: 'lost' }
-  | { kind: 'usage_limit'; until: number }
-  | { kind: 'fault'; fault: Fault };
-
-/** The facts about one commit. `rules/resolution.ts` says what follows from them. */
-export interface Judgement {
-  tree: string;
-  changed: boolean;
-  /** Whether any criterion, test or validator looked at the work. */
-  checked: boolean;
-  criteria: CriterionResult[];
-  gates: ValidatorResult[];
-  validators: ValidatorResult[];
-  /** How `test` fares on the start commit, when it is red on the work. */
-  base: 'fails_alike' | 'times_out' | null;
-  /** Equal for two failures that differ only in timings and paths. */
-  signature: string;
-  /** The full `test` and the criteria ran on this tree, so the train need not run them on it again. */
-  coversTrain: boolean;
-}
-
-export interface Diagnosis {
-  cause: 'code' | 'hint' | 'spec';
-  explanation: string;
-  guidance: string;
-}
-
-export interface Proposal {
-  validator_id: string;
-  decision: 'proceed' | 'halt';
-  justification: string;
-}
-
-export interface TaskContext {
-  id: string;
-  plan: { name: string; task: string; rank: number } | null;
+/** For ever. */
+const identitySchema = z.object({
+  id: text,
+  plan: z.nullable(z.object({ name: text, task: text, rank: number })),
   /** The job of the latest run is last. */
-  jobs: string[];
-  version: TaskVersion;
-  versions: { blob: string; cause: string; at: number }[];
+  jobs: texts,
+});
 
-  /** What this run does first with work that exists. */
-  intent: 'code' | 'judge' | 'deliver';
-  freshStart: boolean;
-  /** A person's `land`: no coder may change what they chose to land. */
-  landOnly: boolean;
-  cancelRequested: boolean;
-  /** The target's tip that this run builds on. */
-  start: string | null;
-  work: Work | null;
-  worktree: string | null;
-  conflicts: string[];
-  fixedByHand: boolean;
-  /** Someone has merged the work into the target, which the train then only confirms. */
-  mergedByHand: boolean;
-
-  attempts: number;
-  /** The count of attempts when fresh ones were last given. */
-  attemptsBefore: number;
-  reworks: number;
-  /** Usage limits and lost coders in a row, which spend no attempt and so need a bound of their own. */
-  interruptions: number;
-  ending: CoderEnding | null;
-  hookRejection: string | null;
-  checkpoint: Checkpoint | null;
-  /** Whether the checkpoint speaks of the attempt being judged. */
-  checkpointIsFresh: boolean;
-  /** Why the last attempt's receipt did not count. */
-  receiptRefusal: string | null;
-  offeredAt: number;
-  executions: Execution[];
-  waiting: { until: number; resume: 'judgingSpec' | 'coding' | 'judging' } | null;
-
-  preflight: CriterionResult[];
-  /** Instruction digests under which a criterion has been red. */
-  redUnder: string[];
+/** For ever: no cancel, fault or fresh start makes the task forget what was said of it. */
+const memorySchema = z.object({
+  /** The digests of the instructions under which a criterion has been red. */
+  redUnder: texts,
   /** The spec and rules that the `pre` validators, or a person, have let through. */
-  specCleared: string | null;
-  judgement: Judgement | null;
-  /** The signature of the failure before the latest, among this run's attempts. */
-  previousFailure: string | null;
-  diagnosis: Diagnosis | null;
-  stall: Stall | null;
-  /** The last work that passed, and what it passed under. */
-  verified: { work: Work; spec: string; rules: string; passedTree: string | null } | null;
-  /** Why a person must look before this work may reach the base. */
-  pendingReview: string[];
-  /** The part of that which is for work that an earlier run put on the plan's branch. Only a signature clears it. */
-  owedReview: string[];
+  specCleared: maybeText,
+  /** The first stall, until the work passes. */
+  stall: z.nullable(stallSchema),
   /** The gates and validators whose last word on this task was a blocker. */
-  blockedBy: string[];
+  blockedBy: texts,
   /** Gates that blocked this task and were changed before an orchestrator's rerun. */
-  changedGates: string[];
+  changedGates: texts,
   /** The work that a person refused, until a person runs the task again. */
-  refusedTree: string | null;
+  refusedTree: maybeText,
+  /** Reviews of work that an earlier run put on the plan's branch. Only a signature clears them. */
+  owedReviews: z.array(reviewSchema),
+  /** How many runs in a row ended in the same kind of halt, and when the last one did. */
+  streak: z.nullable(z.object({ type: haltTypeSchema, phase: phaseSchema, count: number, at: number })),
+  /** The decisions that were recommended since the latest halt. */
+  proposals: z.array(proposalSchema),
+});
+
+/** Until a fresh start, or until the task is reopened after it has landed. */
+const workSchema = z.object({
+  /** The target's tip that the work builds on. */
+  start: maybeText,
+  /** Null while there is no change. */
+  saved: z.nullable(savedWorkSchema),
+  source: workSourceSchema,
+  /** The worktree that is kept for a person, or offered to an outside worker. */
+  worktree: maybeText,
+  conflicts: texts,
+  hookRejection: maybeText,
+  /** The last work that passed, what it passed under, and what a person has yet to sign of it. */
+  verified: z.nullable(
+    z.object({
+      work: savedWorkSchema,
+      spec: text,
+      rules: text,
+      /** The tree on which the train need not run its gates again. */
+      passedTree: maybeText,
+      reviews: z.array(reviewSchema),
+    }),
+  ),
+});
+
+/** Until the next retry, authorization or `land`. */
+const runSchema = z.object({
+  /**
+   * Where the run starts with work that exists: at the coder, at judgement or at delivery. `land` is a delivery in
+   * which no coder may change what a person chose to land.
+   */
+  goal: z.enum(['code', 'judge', 'deliver', 'land']),
+  by: askerSchema,
+  /** `base`: a person has asked for the work to land, whatever the task's own delivery is. */
+  destination: z.enum(['own', 'base']),
+  /** The count of attempts when fresh ones were last given. */
+  attemptsBefore: number,
+  reworks: number,
+  /** Usage limits and lost coders in a row, which spend no attempt and so need a bound of their own. */
+  interruptions: number,
+  waiting: z.nullable(z.object({ until: number, resume: z.enum(['judgingSpec', 'coding', 'judging']) })),
+  preflight: z.array(criterionResultSchema),
+  diagnosis: z.nullable(diagnosisSchema),
   /** A judgement of the unchanged target that a person accepted, and whether they signed its manual criteria. */
-  acceptedAsIs: { tree: string; signature: string; signed: boolean } | null;
+  acceptedAsIs: z.nullable(z.object({ tree: text, signature: text, signed: flag })),
+  halt: z.nullable(haltSchema),
+});
 
-  halt: Halt | null;
-  /** How many runs in a row ended in the same halt, and when the last one did. */
-  streak: { key: string; count: number; at: number } | null;
-  proposals: Proposal[];
-  bounce: Bounce | null;
-  landing: Landing | null;
-  url: string | null;
+/** Until the next attempt. */
+const attemptSchema = z.object({
+  /** Null while the coder works, and once its work no longer answers the task's instructions. */
+  ending: z.nullable(coderEndingSchema),
+  /** What the worker said of this attempt. It can stop the task. */
+  receipt: z.nullable(checkpointSchema),
+  /** Why its receipt did not count. */
+  receiptRefusal: maybeText,
+  judgement: z.nullable(judgementSchema),
+  /** The signature of the failure before this one, among the attempts of this run. */
+  previousFailure: maybeText,
+  offeredAt: number,
+  /** What the attempts before it left, which its coder is told. */
+  earlier: z.object({
+    wasCutOff: flag,
+    checkpoint: z.nullable(checkpointSchema),
+    receiptRefusal: maybeText,
+    judgement: z.nullable(judgementSchema),
+  }),
+});
 
-  usage: Usage[];
+/** Until it is delivered again. */
+const taskDeliverySchema = z.object({
+  bounce: z.nullable(bounceSchema),
+  landing: z.nullable(landingSchema),
+  /** Its pull request. */
+  url: maybeText,
+});
+
+/** For ever. */
+const ledgerSchema = z.object({
+  attempts: number,
+  versions: z.array(z.object({ blob: text, cause: text, at: number })),
+  executions: z.array(executionSchema),
+  usage: z.array(usageSchema),
   /** What was seen on the way and halts nothing, such as the confinement that applied. */
-  notes: string[];
+  notes: texts,
+});
+
+export const taskContextSchema = z.object({
+  identity: identitySchema,
+  /** Until the spec or the protocol changes. */
+  version: taskVersionSchema,
+  memory: memorySchema,
+  work: workSchema,
+  run: runSchema,
+  attempt: attemptSchema,
+  delivery: taskDeliverySchema,
+  ledger: ledgerSchema,
+});
+
+export type TaskContext = z.infer<typeof taskContextSchema>;
+export type TaskRun = TaskContext['run'];
+export type Attempt = TaskContext['attempt'];
+export type Goal = TaskRun['goal'];
+
+/** The fields that a rule changes, by part. */
+export type TaskChanges = { [Part in keyof TaskContext]?: Partial<TaskContext[Part]> };
+
+export function withChanges(task: TaskContext, changes: TaskChanges): TaskContext {
+  const parts = Object.entries(changes).map(([part, set]) => [part, { ...task[part as keyof TaskContext], ...set }]);
+  return { ...task, ...(Object.fromEntries(parts) as Partial<TaskContext>) };
 }
 
-export interface Rerun {
-  jobId: string;
-  version: TaskVersion;
-  via: 'cli' | 'mcp';
-}
+export const NO_WORK: TaskContext['work'] = {
+  start: null,
+  saved: null,
+  source: 'coder',
+  worktree: null,
+  conflicts: [],
+  hookRejection: null,
+  verified: null,
+};
 
-export type TaskEvent = { at: number } & (
-  | { type: 'slot.granted' }
-  | {
-      type: 'prepared';
-      start: string;
-      work: Work | null;
-      conflicts: string[];
-      fixedByHand: boolean;
-      mergedByHand?: boolean;
-    }
-  | { type: 'preflighted'; criteria: CriterionResult[] }
-  | { type: 'spec.judged'; results: ValidatorResult[] }
-  | { type: 'coded'; ending: CoderEnding; checkpoint: Checkpoint | null; receiptRefusal?: string }
-  | { type: 'offered'; worktree: string }
-  | { type: 'claim'; key: string; worker: string | null; leaseMs: number }
-  | { type: 'hand_in'; key: string; checkpoint: Checkpoint }
-  | { type: 'revoke' }
-  | { type: 'learned' }
-  | { type: 'captured'; work: Work | null; hookRejection: string | null; changedFiles: string[] }
-  | { type: 'judged'; judgement: Judgement }
-  | { type: 'diagnosed'; diagnosis: Diagnosis | null }
-  | { type: 'limited'; until: number }
-  | { type: 'woke' }
-  | { type: 'published'; url: string | null }
-  | { type: 'landed'; landing: Landing }
-  | { type: 'bounced'; bounce: Bounce }
-  | { type: 'withdrawn' }
-  /** The integration branch that holds this task has reached the base. */
-  | { type: 'integrated' }
-  | { type: 'worktree.kept'; path: string | null; work: Work | null }
-  | { type: 'fault'; fault: Fault }
-  | { type: 'spent'; usage: Usage }
-  | { type: 'noted'; note: string }
-  | { type: 'cancel' }
-  | { type: 'abandon' }
-  | ({ type: 'retry'; freshStart: boolean; force: boolean; specReplaced: boolean } & Rerun)
-  /** The task's plan runs it again, edited or not. */
-  | ({ type: 'reopen' } & Rerun)
-  | ({ type: 'land' } & Rerun)
-  | { type: 'propose'; proposal: Proposal }
-  | { type: 'authorize'; decision: 'proceed' | 'halt'; jobId: string }
-);
+export const NO_ATTEMPT: Attempt = {
+  ending: null,
+  receipt: null,
+  receiptRefusal: null,
+  judgement: null,
+  previousFailure: null,
+  offeredAt: 0,
+  earlier: { wasCutOff: false, checkpoint: null, receiptRefusal: null, judgement: null },
+};
+
+export function newTaskRun(
+  given: Pick<TaskRun, 'goal' | 'by' | 'destination' | 'attemptsBefore' | 'reworks'>,
+): TaskRun {
+  return { ...given, interruptions: 0, waiting: null, preflight: [], diagnosis: null, acceptedAsIs: null, halt: null };
+}
 
 export interface TaskInput {
   id: string;
   jobId: string;
   version: TaskVersion;
   at: number;
-  plan?: TaskContext['plan'];
+  by?: Asker;
+  plan?: TaskContext['identity']['plan'];
   redUnder?: string[];
 }
 
-export function newTask({ id, jobId, version, at, plan = null, redUnder = [] }: TaskInput): TaskContext {
+export function newTask({ id, jobId, version, at, by = 'person', plan = null, redUnder = [] }: TaskInput): TaskContext {
   return {
-    id,
-    plan,
-    jobs: [jobId],
+    identity: { id, plan, jobs: [jobId] },
     version,
-    versions: [{ blob: version.blob, cause: 'submitted', at }],
-    intent: 'code',
-    freshStart: false,
-    landOnly: false,
-    cancelRequested: false,
-    start: null,
-    work: null,
-    worktree: null,
-    conflicts: [],
-    fixedByHand: false,
-    mergedByHand: false,
-    attempts: 0,
-    attemptsBefore: 0,
-    reworks: 0,
-    interruptions: 0,
-    ending: null,
-    hookRejection: null,
-    checkpoint: null,
-    checkpointIsFresh: false,
-    receiptRefusal: null,
-    offeredAt: 0,
-    executions: [],
-    waiting: null,
-    preflight: [],
-    redUnder,
-    specCleared: null,
-    judgement: null,
-    previousFailure: null,
-    diagnosis: null,
-    stall: null,
-    verified: null,
-    pendingReview: [],
-    owedReview: [],
-    blockedBy: [],
-    changedGates: [],
-    refusedTree: null,
-    acceptedAsIs: null,
-    halt: null,
-    streak: null,
-    proposals: [],
-    bounce: null,
-    landing: null,
-    url: null,
-    usage: [],
-    notes: [],
+    memory: {
+      redUnder,
+      specCleared: null,
+      stall: null,
+      blockedBy: [],
+      changedGates: [],
+      refusedTree: null,
+      owedReviews: [],
+      streak: null,
+      proposals: [],
+    },
+    work: NO_WORK,
+    run: newTaskRun({ goal: 'code', by, destination: 'own', attemptsBefore: 0, reworks: 0 }),
+    attempt: NO_ATTEMPT,
+    delivery: { bounce: null, landing: null, url: null },
+    ledger: {
+      attempts: 0,
+      versions: [{ blob: version.blob, cause: 'submitted', at }],
+      executions: [],
+      usage: [],
+      notes: [],
+    },
   };
 }
 
-export function currentJob(context: TaskContext): string {
-  return context.jobs.at(-1) ?? '';
-}
+export const currentJob = ({ identity }: TaskContext): string => identity.jobs.at(-1) ?? '';
+
+/** An attempt that has not been judged, or that crashed, leaves the judgement before it standing. */
+export const lastJudgement = ({ attempt }: TaskContext): Judgement | null =>
+  attempt.judgement ?? attempt.earlier.judgement;
+
+export const lastCheckpoint = ({ attempt }: TaskContext): Checkpoint | null =>
+  attempt.receipt ?? attempt.earlier.checkpoint;
+
+/** Whether the last coder that ran crashed or ran out of time. */
+export const wasCutOff = ({ attempt }: TaskContext): boolean =>
+  attempt.ending ? attempt.ending.kind === 'unfinished' : attempt.earlier.wasCutOff;
+
+/** The way in which this run delivers. */
+export const deliveryOf = ({ run, version }: TaskContext): DeliveryMode =>
+  run.destination === 'base' ? 'merge' : version.delivery;

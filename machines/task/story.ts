@@ -26,8 +26,10 @@ const BY_STATE: Record<string, string> = {
 /** What a task's step means to a person, or null for a routine one. */
 export function tellStep({ state, event }: Visit): string | null {
   const [group, leaf] = state.split('.');
+  if (event === 'upgraded') return null;
   if (event === 'authorize') return group === 'halted' ? 'refused by a person' : 'authorized by a person';
-  const startsAttempt = state === 'coding' || state === 'outside.readying';
+  // A history of format 1 goes straight to the attempt.
+  const startsAttempt = ['awaitingSlot', 'coding', 'outside.readying'].includes(state);
   if (startsAttempt && (event === 'judged' || event === 'diagnosed')) return 'sent back to the coder for a repair';
   if (startsAttempt && event === 'captured') return 'the coder did not finish, and is started again';
   if (state === 'pending' && event === 'bounced')

@@ -1,5 +1,6 @@
-import { assign, enqueueActions, setup } from 'xstate';
-import { apply, type Message } from '../messages.js';
+import { setup } from 'xstate';
+import type { Message } from '../messages.js';
+import { namingFor } from '../naming.js';
 import type { TrainContext, TrainEvent } from './context.js';
 import { bisect, depart, place, restart, settle, withdraw } from './rules.js';
 
@@ -7,6 +8,8 @@ export type TrainEffect = 'assemble' | 'gate' | 'land';
 
 /** How often a batch starts again because someone else moved the target. */
 const MAX_RESTARTS = 5;
+
+const { when, act, take } = namingFor<TrainContext, TrainEvent>();
 
 export const trainMachine = setup({
   // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-assertion -- XState infers its types from it
@@ -19,41 +22,40 @@ export const trainMachine = setup({
     tags: 'resting';
   },
   guards: {
-    hasPassengers: ({ context }) => context.waiting.length + context.suspects.length > 0,
-    inBatch: ({ context, event }) => event.type === 'withdraw' && context.batch.some(({ id }) => id === event.id),
-    batchIsEmpty: ({ context }) => context.batch.length === 0,
-    alreadyPassed: ({ context: { batch, candidate } }) =>
+    hasMembers: when('Some work waits to land.', ({ waiting, suspects }) => waiting.length + suspects.length > 0),
+    inBatch: when(
+      'The work is in the batch that is under way.',
+      ({ batch }, event) => event.type === 'withdraw' && batch.some(({ id }) => id === event.id),
+    ),
+    batchIsEmpty: when('No member could be stacked on the tip.', ({ batch }) => batch.length === 0),
+    alreadyPassed: when('Each member has passed on this very tree, or is already merged.', ({ batch, candidate }) =>
       batch.every(
         (member) =>
           member.passedTree === candidate?.tree ||
           candidate?.placements.some(({ id, as }) => id === member.id && as === 'already_merged'),
       ),
-    mayRestart: ({ context }) => context.restarts < MAX_RESTARTS,
+    ),
+    mayRestart: when(
+      `The batch has started again fewer than ${MAX_RESTARTS} times.`,
+      ({ restarts }) => restarts < MAX_RESTARTS,
+    ),
   },
   actions: {
-    board: assign(({ context, event }) =>
-      event.type === 'board' ? { waiting: [...context.waiting, event.member] } : {},
-    ),
-    withdraw: enqueueActions(({ context, event, enqueue }) => {
-      if (event.type === 'withdraw') apply(enqueue, withdraw(context, event.id));
+    board: take('board', ({ waiting }, { member }) => ({ set: { waiting: [...waiting, member] } })),
+    withdraw: take('withdraw', (train, { id }) => withdraw(train, id)),
+    leaveLater: take('withdraw', ({ leaving }, { id }) => ({ set: { leaving: [...leaving, id] } })),
+    depart: act((train) => ({ set: depart(train) })),
+    place: take('assembled', (train, { candidate }) => place(train, candidate)),
+    noteSetback: act(({ target }, event) => {
+      if (event.type === 'fault') return { set: { setback: { fault: event.fault } } };
+      if (event.type === 'refused') return { set: { setback: { bounce: event.bounce } } };
+      const detail = `${target} moved ${MAX_RESTARTS + 1} times while the work was being tested.`;
+      return { set: { setback: { bounce: { outcome: 'delivery_failed', detail, files: [] } } } };
     }),
-    leaveLater: assign(({ context, event }) =>
-      event.type === 'withdraw' ? { leaving: [...context.leaving, event.id] } : {},
-    ),
-    depart: assign(({ context }) => depart(context)),
-    place: enqueueActions(({ context, event, enqueue }) => {
-      if (event.type === 'assembled') apply(enqueue, place(context, event.candidate));
-    }),
-    noteSetback: assign(({ context, event }) => {
-      if (event.type === 'fault') return { setback: { fault: event.fault } };
-      if (event.type === 'refused') return { setback: { bounce: event.bounce } };
-      const detail = `${context.target} moved ${MAX_RESTARTS + 1} times while the work was being tested.`;
-      return { setback: { bounce: { outcome: 'delivery_failed' as const, detail, files: [] } } };
-    }),
-    bisect: enqueueActions(({ context, enqueue }) => apply(enqueue, bisect(context))),
-    restart: enqueueActions(({ context, enqueue }) => apply(enqueue, restart(context))),
-    countRestart: assign(({ context }) => ({ restarts: context.restarts + 1 })),
-    settle: enqueueActions(({ context, enqueue }) => apply(enqueue, settle(context))),
+    bisect: act(bisect),
+    restart: act(restart),
+    countRestart: act(({ restarts }) => ({ set: { restarts: restarts + 1 } })),
+    settle: act(settle),
   },
 }).createMachine({
   id: 'train',
@@ -65,7 +67,7 @@ export const trainMachine = setup({
     idle: {
       description: 'Nothing waits. The train never waits to fill a batch.',
       tags: 'resting',
-      always: { guard: 'hasPassengers', target: 'assembling', actions: 'depart' },
+      always: { guard: 'hasMembers', target: 'assembling', actions: 'depart' },
     },
     assembling: {
       description: "Stacks one commit per member on the target's tip, without a checkout.",

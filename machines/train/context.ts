@@ -1,66 +1,77 @@
-import type { Fault } from '../schemas.js';
+import * as z from 'zod/mini';
+import { faultSchema, flag, maybeText, number, text, texts, type Fault } from '../schemas.js';
 
 /** Work that waits to land on a target. */
-export interface Member {
+export const memberSchema = z.object({
   /** Who is told the outcome. A task becomes one commit; a plan's branch is merged with its history. */
-  kind: 'task' | 'plan';
-  id: string;
-  jobId: string;
-  commit: string;
+  kind: z.enum(['task', 'plan']),
+  id: text,
+  jobId: text,
+  commit: text,
   /** The commit that a task's work stands on. */
-  start: string | null;
-  branch: string | null;
-  base: string;
+  start: maybeText,
+  branch: maybeText,
+  base: text,
   /** The frozen task or plan that names the gates. */
-  blob: string;
+  blob: text,
   /** Members share a batch only if this is equal. */
-  rules: string;
+  rules: text,
   /** A tree that has already passed this member's gates. */
-  passedTree: string | null;
-}
+  passedTree: maybeText,
+});
 
-export interface Landing {
-  branch: string;
-  commit: string;
+export const landingSchema = z.object({
+  branch: text,
+  commit: text,
   /** The target already had this content, so no commit was made. */
-  empty: boolean;
-  onBase: boolean;
-}
+  empty: flag,
+  onBase: flag,
+});
 
 /** Why work did not land. */
-export interface Bounce {
-  outcome: 'merge_conflict_escalated' | 'gate_failed' | 'checkout_dirty' | 'delivery_failed';
-  detail: string;
-  files: string[];
-}
+export const bounceSchema = z.object({
+  outcome: z.enum(['merge_conflict_escalated', 'gate_failed', 'checkout_dirty', 'delivery_failed']),
+  detail: text,
+  files: texts,
+});
 
 /** What became of one member when the batch was stacked on the tip. */
-export type Placement = { id: string } & (
-  | { as: 'stacked' | 'empty' | 'already_merged'; commit: string }
-  | { as: 'conflict'; files: string[] }
-  /** It conflicts only with members ahead of it, which may yet fail. */
-  | { as: 'deferred' }
-);
+const placementSchema = z.discriminatedUnion('as', [
+  z.object({ id: text, as: z.enum(['stacked', 'empty', 'already_merged']), commit: text }),
+  z.object({ id: text, as: z.literal('conflict'), files: texts }),
+  // It conflicts only with members ahead of it, which may yet fail.
+  z.object({ id: text, as: z.literal('deferred') }),
+]);
 
-export interface Candidate {
-  tip: string;
-  commit: string;
-  tree: string;
-  placements: Placement[];
-}
+const candidateSchema = z.object({ tip: text, commit: text, tree: text, placements: z.array(placementSchema) });
+const members = z.array(memberSchema);
 
-export interface TrainContext {
-  target: string;
-  waiting: Member[];
+export const trainContextSchema = z.object({
+  target: text,
+  waiting: members,
   /** Halves of red batches, tried before anything that waits. */
-  suspects: Member[][];
-  batch: Member[];
-  candidate: Candidate | null;
-  setback: { bounce: Bounce } | { fault: Fault } | null;
+  suspects: z.array(members),
+  batch: members,
+  candidate: z.nullable(candidateSchema),
+  setback: z.nullable(z.union([z.object({ bounce: bounceSchema }), z.object({ fault: faultSchema })])),
   /** Members that were cancelled when it was too late to take them out of the batch. */
-  leaving: string[];
-  restarts: number;
-}
+  leaving: texts,
+  restarts: number,
+});
+
+export type Member = z.infer<typeof memberSchema>;
+export type Landing = z.infer<typeof landingSchema>;
+export type Bounce = z.infer<typeof bounceSchema>;
+export type Placement = z.infer<typeof placementSchema>;
+export type Candidate = z.infer<typeof candidateSchema>;
+export type TrainContext = z.infer<typeof trainContextSchema>;
+
+/** What a train tells its members. Tasks and plans both accept these. */
+export type TrainNews =
+  | { type: 'landed'; landing: Landing }
+  | { type: 'bounced'; bounce: Bounce }
+  | { type: 'fault'; fault: Fault }
+  | { type: 'withdrawn' };
 
 export type TrainEvent = { at: number } & (
   | { type: 'board'; member: Member }

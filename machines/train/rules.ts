@@ -1,15 +1,8 @@
-import { tell, type Message, type Update } from '../messages.js';
-import type { Fault } from '../schemas.js';
-import type { Bounce, Candidate, Landing, Member, TrainContext } from './context.js';
+import { tell, type Message } from '../messages.js';
+import type { Update } from '../naming.js';
+import type { Candidate, Member, TrainContext, TrainNews } from './context.js';
 
-type TrainUpdate = Update<TrainContext>;
-
-/** What a train tells its members. Tasks and plans both accept these. */
-export type TrainNews =
-  | { type: 'landed'; landing: Landing }
-  | { type: 'bounced'; bounce: Bounce }
-  | { type: 'fault'; fault: Fault }
-  | { type: 'withdrawn' };
+type TrainUpdate = Update<Partial<TrainContext>>;
 
 const inform = (member: Member, news: TrainNews): Message => tell(member.kind, member.id, news);
 

@@ -1,7 +1,8 @@
 import { boolean } from '@oclif/core/flags';
-import { decide, listDecisions, reviewTask } from '../operations/authorize.js';
+import { commandLine } from '../../machines/moves.js';
+import { listDecisions } from '../operations/attention.js';
+import { decide, reviewTask } from '../operations/authorize.js';
 import { getJob } from '../operations/jobs.js';
-import { commandLine } from '../operations/next.js';
 import { load } from '../operations/records.js';
 import { taskSummary } from '../operations/tasks.js';
 import { Refusal } from '../system/errors.js';

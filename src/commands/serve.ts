@@ -27,7 +27,7 @@ export default class Serve extends SignalboxCommand {
     const { transport = 'stdio', port, tunnel, mode, repo = '.' } = (await this.parse(Serve)).flags;
     if (transport === 'stdio' && port !== undefined)
       throw usageError('--port needs --transport streamable-http or sse.');
-    const context = openContext(resolve(repo), { via: 'mcp', env: process.env });
+    const context = openContext(resolve(repo), { by: 'orchestrator', via: 'mcp', env: process.env });
     // A client knows the repository, but not the folder that the server was started in.
     const view = await serve({ ...context, cwd: context.repository.root }, { transport, port, tunnel, mode });
     if (!view && process.stdin.isTTY) console.error('Waiting for an MCP client on standard input. Ctrl-C ends it.');

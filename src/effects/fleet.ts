@@ -4,7 +4,7 @@ import { messageOf } from '../system/errors.js';
 import { listFolder } from '../system/files.js';
 import type { Env } from '../system/home.js';
 import type { Executor } from '../work/executor.js';
-import type { Runtime } from './runtime.js';
+import type { EffectRuntime } from './runtime.js';
 
 /** Cleaning up outlasts the job whose logins it needs. */
 let lastEnv: Env = process.env;
@@ -16,7 +16,7 @@ export async function openFleet(fleet: FleetSettings, env: Env): Promise<Executo
 }
 
 /** Cleans up after the fleet's retired steps, if there are any. */
-export async function tidyFleet({ commonDir, stateDir }: Runtime): Promise<void> {
+export async function tidyFleet({ commonDir, stateDir }: EffectRuntime): Promise<void> {
   try {
     if (listFolder(retiredFolder(stateDir)).length > 0)
       await (await import('../fleet/tidy.js')).tidy(commonDir, stateDir, lastEnv);

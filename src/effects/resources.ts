@@ -1,80 +1,57 @@
-import type { JobContext } from '../../machines/job/chart.js';
+import type { JobContext } from '../../machines/job/context.js';
 import type { Kind } from '../../machines/messages.js';
-import { currentJob } from '../../machines/task/context.js';
 import { Git } from '../git/git.js';
-import type { FrozenTask, Setup } from '../store/frozen.js';
+import type { Setup } from '../store/blobs.js';
 import { jobLogPath } from '../store/paths.js';
-import { supervisorProgram } from '../supervisor/process/discovery.js';
-import { NON_INTERACTIVE, type FrozenEnv } from '../system/environment.js';
-import { FaultError } from '../system/errors.js';
+import type { FrozenEnv } from '../system/environment.js';
 import type { Env } from '../system/home.js';
 import { appendLog } from '../system/log-file.js';
 import { checkoutExecutor } from '../work/checkout-executor.js';
 import type { Executor } from '../work/executor.js';
 import { localExecutor } from '../work/local-executor.js';
-import { redactorOf } from '../work/own-secrets.js';
-import type { Resources } from '../work/resources.js';
+import { createResources, gitWith, type Resources } from '../work/resources.js';
 import { openFleet } from './fleet.js';
-import type { EffectRun, Runtime } from './runtime.js';
+import type { EffectRun, EffectRuntime } from './runtime.js';
 
 /** A job, its parent, and so on up. */
-export function lineage({ engine }: Runtime, jobId: string): JobContext[] {
+export function lineage({ engine }: EffectRuntime, jobId: string): JobContext[] {
   const jobs: JobContext[] = [];
   for (let id: string | null = jobId; id; id = jobs.at(-1)?.parentId ?? null) jobs.push(engine.context('job', id));
   return jobs;
 }
 
 /** The submitter's whole environment; after a crash, that of whoever restarted the supervisor. */
-export function privateEnv(runtime: Runtime, jobs: JobContext[]): Env {
+export function privateEnv(runtime: EffectRuntime, jobs: JobContext[]): Env {
   return jobs.map(({ id }) => runtime.environments.get(id)).find(Boolean) ?? process.env;
 }
 
-export function jobGit({ engine, commonDir }: Runtime, environment: string): Git {
-  return new Git(commonDir, {
-    ...engine.store.blob<FrozenEnv>(environment).values,
-    ...NON_INTERACTIVE,
-    GIT_DIR: commonDir,
-    // By this the next supervisor finds a git that has outlived its own.
-    SIGNALBOX_CHILD: commonDir,
+/** By this mark the next supervisor finds a git that has outlived its own. */
+const gitMark = ({ commonDir }: EffectRuntime): Env => ({ SIGNALBOX_CHILD: commonDir });
+
+export const jobGit = (runtime: EffectRuntime, environment: FrozenEnv): Git =>
+  gitWith(runtime.commonDir, environment, gitMark(runtime));
+
+/** Resources with no job, and so with no log. `whole` has the values of the environment's secrets. */
+export function resourcesWithoutJob(
+  { runtime, dir, signal, usage }: Pick<EffectRun<Kind>, 'runtime' | 'dir' | 'signal' | 'usage'>,
+  setup: Setup,
+  environment: FrozenEnv,
+  whole: Env,
+): Resources {
+  const { commonDir, stateDir, pool, checks, wake } = runtime;
+  return createResources({
+    ...{ dir, signal, setup, pool, checks, wake, environment },
+    repository: { root: setup.root, commonDir, stateDir },
+    gitEnv: gitMark(runtime),
+    priority: 0,
+    privateEnv: whole,
+    log: () => undefined,
+    note: () => undefined,
+    spend: (spent) => void usage.push(spent),
   });
 }
 
-/** A scope with no job, and so with no log. `environment` is a blob, and `whole` has its secrets. */
-export function resourcesWithoutJob(
-  run: Pick<EffectRun<Kind>, 'runtime' | 'dir' | 'signal' | 'usage'>,
-  setup: Setup,
-  environment: string,
-  whole: Env,
-): Resources {
-  const { runtime, dir, signal } = run;
-  const { engine, commonDir, stateDir, pool, checks } = runtime;
-  const { values, secrets } = engine.store.blob<FrozenEnv>(environment);
-  const secretValue = (name: string): [string, string] => {
-    const value = whole[name];
-    if (value !== undefined) return [name, value];
-    throw new FaultError(
-      'secret_missing',
-      `The supervisor was restarted without ${name}, whose value is never stored. Retry from a shell that has it.`,
-    );
-  };
-  const redactor = (): ((text: string) => string) => redactorOf(setup, secrets, whole);
-  return {
-    ...{ dir, signal, setup, pool, checks, redactor },
-    repository: { root: setup.root, commonDir, stateDir },
-    git: jobGit(runtime, environment),
-    priority: 0,
-    privateEnv: whole,
-    wake: { program: supervisorProgram(), commonDir },
-    env(agent) {
-      const passed = secrets.filter((name) => setup.protocol.env.includes(name) || agent?.ownsVariable(name));
-      return { ...values, ...NON_INTERACTIVE, ...Object.fromEntries(passed.map(secretValue)) };
-    },
-    log: () => undefined,
-    note: () => undefined,
-    spend: (usage) => void run.usage.push(usage),
-  };
-}
-
+/** `label` marks its lines in the logs of the jobs above its own. */
 export function resourcesOf(
   run: EffectRun<Kind>,
   jobId: string,
@@ -84,8 +61,9 @@ export function resourcesOf(
   const { runtime } = run;
   const { engine, stateDir } = runtime;
   const jobs = lineage(runtime, jobId);
+  const environment = engine.store.blob('environment', engine.context('job', jobId).origin.environment);
   return {
-    ...resourcesWithoutJob(run, setup, engine.context('job', jobId).origin.environment, privateEnv(runtime, jobs)),
+    ...resourcesWithoutJob(run, setup, environment, privateEnv(runtime, jobs)),
     log(lines) {
       const labelled = label ? lines.map((line) => `[${label}] ${line}`) : lines;
       for (const { id } of jobs) appendLog(jobLogPath(stateDir, id), id === jobId ? lines : labelled);
@@ -103,25 +81,4 @@ export async function executorFor(resources: Resources, isolated = true): Promis
   const executor = await openFleet(fleet, resources.privateEnv);
   // Whoever claims a task gets a worktree on this machine.
   return coder.agent === 'external' ? { ...localExecutor, check: executor.check } : executor;
-}
-
-export interface TaskTools {
-  task: FrozenTask;
-  resources: Resources;
-  executor: Executor;
-}
-
-export async function toolsOf(run: EffectRun<'task'>): Promise<TaskTools> {
-  const { engine } = run.runtime;
-  const task = engine.store.blob<FrozenTask>(run.context.version.blob);
-  const note = (text: string): void => {
-    if (!engine.context('task', run.id).notes.includes(text))
-      engine.send('task', run.id, { type: 'noted', note: text });
-  };
-  const resources = resourcesOf(run, currentJob(run.context), task.setup, {
-    label: task.plan?.task,
-    priority: run.context.plan?.rank ?? 1,
-    note,
-  });
-  return { task, resources, executor: await executorFor(resources, task.isolated) };
 }

@@ -5,8 +5,9 @@ import { isAncestor, revision } from '../git/commits.js';
 import { FaultError, messageOf } from '../system/errors.js';
 import type { Env } from '../system/home.js';
 import { CODER } from '../work/agent/code.js';
-import type { Assignment, Captured, Executor } from '../work/executor.js';
-import { once, type Resources } from '../work/resources.js';
+import { checkedSchema, type Assignment, type Captured, type Executor } from '../work/executor.js';
+import { once } from '../work/once.js';
+import type { Resources } from '../work/resources.js';
 import { commitOf } from '../work/worktree/capture.js';
 import { recall } from './follow.js';
 import { lastCoder, type SentStep } from './ledger.js';
@@ -93,7 +94,7 @@ export function fleetExecutor(fleet: FleetSettings, env: Env): Executor {
     },
 
     check: (resources, request, alone) =>
-      once(resources, request.name, async () => {
+      once(resources, request.name, checkedSchema, async () => {
         const redact = resources.redactor();
         const env = Object.fromEntries(Object.entries(request.env ?? {}).map(([name, text]) => [name, redact(text)]));
         const priority = Math.min(resources.priority, Number.MAX_SAFE_INTEGER);

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ApplicationFailure, WorkflowHandle } from '@temporalio/client';
 import ms from 'ms';
+import { haltReasonOf, type HaltReason } from '../../machines/halt-reasons.js';
 import { FaultError, messageOf } from '../system/errors.js';
 import { liveWorkers, outageOf, promptly } from './connection.js';
 import type { SentStep } from './ledger.js';
@@ -23,7 +24,7 @@ export interface Watcher {
 /** Why a step is not running. One with a `fault` may last only for `wait_timeout`. */
 interface Wait {
   line: string;
-  fault?: { reason: string; remedy: string };
+  fault?: { reason: HaltReason; remedy: string };
 }
 
 /** Starts the workflow unless its id has been used, so that a second call re-attaches. */
@@ -58,12 +59,13 @@ async function waitForWorker({ client, fleet }: Link): Promise<Wait> {
   return { line: `waiting for a worker to join ${fleet.task_queue}`, fault: { reason: 'fleet_no_worker', remedy } };
 }
 
-function faultOf({ sdk }: Link, failure: Error): FaultError {
+function faultOfWorkflow({ sdk }: Link, failure: Error): FaultError {
   const { ApplicationFailure, ActivityFailure } = sdk.load('@temporalio/client');
   if (!(failure.cause instanceof ActivityFailure))
     return new FaultError('fleet_step_ended', `The step was ended in Temporal: ${messageOf(failure.cause)}. Retry.`);
   const cause = failure.cause.cause as ApplicationFailure;
-  if (cause instanceof ApplicationFailure && cause.nonRetryable) return new FaultError(cause.type ?? '', cause.message);
+  if (cause instanceof ApplicationFailure && cause.nonRetryable)
+    return new FaultError(haltReasonOf(cause.type ?? ''), cause.message);
   const hint = `${MOST_TRIES} workers in a row were lost on one step (${messageOf(cause)}). Look at their output, then retry.`;
   return new FaultError('fleet_worker_lost', hint);
 }
@@ -92,11 +94,11 @@ export async function follow(link: Link, entry: SentStep, { signal, onProgress, 
         if (!running) wait = await waitForWorker(link);
       } catch (error) {
         signal.throwIfAborted();
-        if (error instanceof WorkflowFailedError) throw faultOf(link, error);
+        if (error instanceof WorkflowFailedError) throw faultOfWorkflow(link, error);
         result = null;
         // A server that has lost its database is given the step again.
         const cause = error instanceof WorkflowNotFoundError ? 'it has lost the step' : outageOf(error, fleet.address);
-        const fault = { reason: 'fleet_unreachable', remedy: 'Start it, or correct `fleet.address`' };
+        const fault = { reason: 'fleet_unreachable', remedy: 'Start it, or correct `fleet.address`' } as const;
         wait = { line: `waiting for the Temporal server at ${fleet.address} (${cause})`, fault };
         await pause();
       }

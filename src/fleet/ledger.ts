@@ -1,30 +1,35 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, renameSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import type { FleetSettings } from '../config/protocol.js';
+import * as z from 'zod/mini';
+import { flag, number } from '../../machines/schemas.js';
+import { text } from '../agents/fields.js';
+import { fleetSettingsSchema } from '../config/protocol.js';
+import { readStored } from '../store/format.js';
 import { segment } from '../store/paths.js';
-import { listFolder, readText, replaceFile, syncFolder } from '../system/files.js';
+import { listFolder, replaceFile, syncFolder } from '../system/files.js';
 import type { Resources } from '../work/resources.js';
-import type { Report } from './messages.js';
-import type { Ticket } from './ticket.js';
+import { stepResultSchema, ticketSchema } from './messages.js';
 
 /** A step that was sent out. It is on disk before anything is on the remote, so nothing there is ever forgotten. */
-export interface SentStep {
-  at: number;
-  fleet: FleetSettings;
-  home: string;
-  root: string;
-  workflowId: string;
-  ticket: Ticket;
+const sentStepSchema = z.object({
+  at: number,
+  fleet: fleetSettingsSchema,
+  home: text,
+  root: text,
+  workflowId: text,
+  ticket: ticketSchema,
   /** The order is on the remote. */
-  sent: boolean;
+  sent: flag,
   /** For a coder: the digest of the start and the work that it was given. */
-  given?: string;
+  given: z.optional(text),
   /** Set once the step has ended. */
-  report?: Omit<Report, 'progress' | 'logs' | 'usage' | 'notes'>;
+  report: z.optional(stepResultSchema),
   /** The remote's ref of work that is now safe in this repository. */
-  taken?: string;
-}
+  taken: z.optional(text),
+});
+
+export type SentStep = z.infer<typeof sentStepSchema>;
 
 const openFolder = (stateDir: string, machine: string): string => join(stateDir, 'fleet', 'open', machine);
 export const retiredFolder = (stateDir: string): string => join(stateDir, 'fleet', 'retired');
@@ -41,7 +46,7 @@ const folderOf = (resources: Resources): string =>
 export const entryPath = (resources: Resources, name: string): string =>
   join(folderOf(resources), `${effectKey(resources).step}-${segment(name)}.json`);
 
-export const readEntry = (path: string): SentStep | null => JSON.parse(readText(path) ?? 'null') as SentStep | null;
+export const readEntry = (path: string): SentStep | null => readStored(path, { schema: sentStepSchema });
 
 export function saveEntry(path: string, entry: SentStep): void {
   replaceFile(path, JSON.stringify(entry));

@@ -1,14 +1,14 @@
-import { z } from 'zod';
-import type { Usage } from '../../machines/schemas.js';
-import type { Setup } from '../store/frozen.js';
-import type { Assignment, Checked, CheckRequest, Coded } from '../work/executor.js';
+import * as z from 'zod/mini';
+import { usageSchema } from '../../machines/schemas.js';
+import type { Setup } from '../store/blobs.js';
+import { checkedSchema, codedSchema, type Assignment, type CheckRequest } from '../work/executor.js';
 
 /** What a worker is to do. Both ends have the same version, or the order is not read. */
 export type Order =
   | { kind: 'code'; assignment: Assignment; prompt: string }
   | { kind: 'check'; setup: Setup; request: CheckRequest; alone: boolean; priority: number };
 
-export const commitId = z.string().regex(/^[0-9a-f]{40,64}$/);
+export const commitId = z.string().check(z.regex(/^[0-9a-f]{40,64}$/));
 
 /** The end of a step's log, and how many lines it has in all. A heartbeat carries one. */
 export const progressSchema = z.object({
@@ -21,19 +21,37 @@ export const progressSchema = z.object({
 });
 export type Progress = z.infer<typeof progressSchema>;
 
-const record = <T>(): z.ZodType<T> => z.custom<T>((value) => typeof value === 'object' && value !== null);
+/** How a step ended. */
+export const stepResultSchema = z.partial(
+  z.object({
+    fault: z.object({ reason: z.string(), hint: z.string(), internal: z.boolean() }),
+    checked: checkedSchema,
+    coded: codedSchema,
+    /** Absent when no coder was at work. `work` is null when it changed nothing. */
+    captured: z.object({
+      work: z.nullable(z.object({ start: commitId, commit: commitId })),
+      hookRejection: z.nullable(z.string()),
+    }),
+  }),
+);
 
-export const reportSchema = z.object({
+export const reportSchema = z.extend(stepResultSchema, {
   progress: progressSchema,
   notes: z.array(z.string()),
-  usage: z.array(record<Usage>()),
-  fault: z.object({ reason: z.string(), hint: z.string(), internal: z.boolean() }).optional(),
-  checked: record<Checked>().optional(),
-  coded: record<Coded>().optional(),
-  /** Absent when no coder was at work. `work` is null when it changed nothing. */
-  captured: z
-    .object({ work: z.object({ start: commitId, commit: commitId }).nullable(), hookRejection: z.string().nullable() })
-    .optional(),
-  logs: z.object({ stdout: z.string(), stderr: z.string() }).optional(),
+  usage: z.array(usageSchema),
+  logs: z.optional(z.object({ stdout: z.string(), stderr: z.string() })),
 });
 export type Report = z.infer<typeof reportSchema>;
+
+/** All that Temporal is told of a step. The order that it names travels through the git remote. */
+export const ticketSchema = z.object({
+  version: z.string(),
+  key: z.string(),
+  /** The commit that holds the order. */
+  order: z.string(),
+  queue: z.string(),
+  /** The train's checks go before others. */
+  urgent: z.boolean(),
+  workerTimeoutMs: z.number(),
+});
+export type Ticket = z.infer<typeof ticketSchema>;

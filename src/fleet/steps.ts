@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { haltReasonOf } from '../../machines/halt-reasons.js';
 import { keptRefs } from '../git/branches.js';
 import { attemptFolder } from '../store/paths.js';
 import { build } from '../system/build.js';
@@ -110,5 +111,9 @@ export async function runStep(
   );
   if (!report.fault) return report;
   const { reason, hint, internal } = report.fault;
-  throw new FaultError(reason, resources.redactor()(hint), internal ? 'internal_error' : 'environment_error');
+  throw new FaultError(
+    haltReasonOf(reason),
+    resources.redactor()(hint),
+    internal ? 'internal_error' : 'environment_error',
+  );
 }

@@ -1,14 +1,4 @@
-/** All that Temporal is told of a step. The order that it names travels through the git remote. */
-export interface Ticket {
-  version: string;
-  key: string;
-  /** The commit that holds the order. */
-  order: string;
-  queue: string;
-  /** The train's checks go before others. */
-  urgent: boolean;
-  workerTimeoutMs: number;
-}
+import type { Ticket } from './messages.js';
 
 /** What a worker's activity does. It answers with the commit that holds its report. */
 export interface Activities {

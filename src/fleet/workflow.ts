@@ -1,5 +1,6 @@
 import { proxyActivities } from '@temporalio/workflow';
-import { MOST_TRIES, type Activities, type Ticket } from './ticket.js';
+import type { Ticket } from './messages.js';
+import { MOST_TRIES, type Activities } from './ticket.js';
 
 /** One step on one worker, and on another if that one is lost. What follows is for the supervisor's machines to say. */
 export function signalboxStep(ticket: Ticket): Promise<string> {

@@ -11,7 +11,7 @@ import {
   type ServerRequest,
 } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
-import type { Sender } from '../submission/freeze.js';
+import type { Sender } from '../submission/sender.js';
 import { wakeSupervisor } from '../supervisor/process/discovery.js';
 import { build } from '../system/build.js';
 import { digest } from '../system/digest.js';

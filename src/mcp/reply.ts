@@ -1,8 +1,9 @@
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import type { Move } from '../../machines/moves.js';
 import type { Context } from '../operations/context.js';
 import { refusalView } from '../operations/next.js';
 import { allRedacted } from '../operations/redacted.js';
-import type { Move, RefusalView } from '../operations/views/parts.js';
+import type { RefusalView } from '../operations/views/parts.js';
 import { asRefusal } from '../system/errors.js';
 import { plain } from '../system/text.js';
 import { fit, type View } from './fit.js';

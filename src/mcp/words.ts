@@ -1,7 +1,7 @@
 // The text of replies. Some clients show a model nothing else, so it holds all that the next move needs.
+import type { Move } from '../../machines/moves.js';
 import { failureGist } from '../checks/failure.js';
 import type { JobSummary, JobView, PlanTaskView, QueuedPlan } from '../operations/views/job.js';
-import type { Move } from '../operations/views/parts.js';
 
 type Part = string | false | null | undefined;
 type Halt = JobView['halt'];

@@ -27,3 +27,5 @@ export function costText(cost: Cost | null): string {
     (cost.unpriced_calls > 0 ? ` + ${count(cost.unpriced_calls, 'call')} of unknown cost` : '')
   );
 }
+
+export const isoTime = (at: number): string => new Date(at).toISOString();

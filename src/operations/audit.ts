@@ -1,9 +1,9 @@
 import { createReadStream } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Kind } from '../../machines/messages.js';
-import { machines, stateName } from '../../machines/step.js';
+import { machines } from '../../machines/step.js';
 import { hashEntry, parseEntry } from '../store/audit.js';
-import { listNames, readDocument } from '../store/documents.js';
+import { auditedState, listNames, readDocument } from '../store/documents.js';
 import { auditPath, journalPath } from '../store/paths.js';
 import { StateIndex } from '../store/state-index.js';
 import { liveSupervisor } from '../supervisor/process/discovery.js';
@@ -78,7 +78,7 @@ function disagreement(stateDir: string, chain: Chain, record: string): string | 
   const [document] = orDamaged(damaged, id, () => readDocument(stateDir, kind, id));
   const last = chain.transitions.get(record);
   if (!document) return damaged[0]?.message ?? `The record of ${kind} ${id} is missing.`;
-  const state = stateName(document.snapshot.value);
+  const state = auditedState(document);
   if (last ? last.seq === document.audited && last.to === state : document.audited === 0) return null;
   const logged = last ? `has it ${String(last.to)} at entry ${last.seq}` : 'has no transition of it';
   return `The ${kind} ${id} is ${state} as of entry ${document.audited}, but the log ${logged}.`;

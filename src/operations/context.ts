@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { findRepository, type Repository } from '../git/repository.js';
-import type { Sender } from '../submission/freeze.js';
+import type { Sender } from '../submission/sender.js';
 import { liveSupervisor, supervisorStarter, wakeSupervisor } from '../supervisor/process/discovery.js';
 import { isDiskFull } from '../system/files.js';
 

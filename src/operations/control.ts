@@ -1,10 +1,10 @@
+import { commandLine } from '../../machines/moves.js';
 import type { Account } from '../../machines/plan/context.js';
-import type { Proposal } from '../../machines/task/context.js';
+import type { Proposal } from '../../machines/task/parts.js';
 import { request } from '../supervisor/process/socket-client.js';
 import { Refusal } from '../system/errors.js';
 import type { Context } from './context.js';
 import { jobView } from './jobs.js';
-import { commandLine } from './next.js';
 import { getPlan } from './plans.js';
 import { find, load, resolveId } from './records.js';
 import { taskSummary } from './tasks.js';

@@ -1,7 +1,10 @@
 import { chmodSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { format, parse, relative } from 'node:path';
+import { byPerson, commandLine, runPlanMove, type Move } from '../../machines/moves.js';
+import { planMoves } from '../../machines/plan/next.js';
 import { nodeStatus } from '../../machines/plan/schedule.js';
-import { stateName } from '../../machines/step.js';
+import { stateName } from '../../machines/states.js';
+import { taskIs } from '../../machines/task/outcome.js';
 import { failedSearches } from '../../machines/task/rules/stall.js';
 import { readPlan } from '../plans/locate.js';
 import { hasHint, replaceHint } from '../plans/replace-hint.js';
@@ -11,13 +14,12 @@ import { replaceFile } from '../system/files.js';
 import { shellQuote } from '../system/text.js';
 import type { Remedy } from '../work/judge/heal.js';
 import type { Context } from './context.js';
-import { byPerson, commandLine, planMoves, runPlanMove } from './next.js';
+import { recordsOf } from './next.js';
 import { findPlan, storedPlan } from './plans.js';
 import { load } from './records.js';
 import { allRedacted } from './redacted.js';
 import { frozenPlan, refreeze } from './rerun.js';
 import type { Correction, FailedHint, HealView } from './views/heal.js';
-import type { Move } from './views/parts.js';
 
 export interface Healing {
   /** Asks a person about one proposal. Without it, the plan is left alone and a proposed copy is written. */
@@ -43,7 +45,7 @@ function failedHints(context: Context, plan: string): FailedHint[] {
     const task = load(context, 'task', node.task.taskId).snapshot.context;
     return failedSearches(task).map(({ criterion: criterion_id, hint }) => {
       const criterion = task.version.criteria.find(({ id }) => id === criterion_id)?.text ?? '';
-      return { name: node.name, task_id: task.id, criterion_id, criterion, hint };
+      return { name: node.name, task_id: task.identity.id, criterion_id, criterion, hint };
     });
   });
 }
@@ -60,10 +62,11 @@ async function remedyFor(context: Context, plan: string, { task_id, criterion_id
 function movesAfter(context: Context, { plan_name, path, proposals, proposed_file }: Omit<HealView, 'next'>): Move[] {
   const plan = storedPlan(context, plan_name);
   const healed = proposals.filter(({ applied }) => applied || proposed_file);
-  if (healed.length === 0) return plan ? planMoves(context, plan).filter(({ action }) => action !== 'heal') : [];
+  if (healed.length === 0)
+    return plan ? planMoves(plan, recordsOf(context)).filter(({ action }) => action !== 'heal') : [];
   const files = [proposed_file ?? '', path].map((file) => shellQuote(`./${relative(context.cwd, file)}`)).join(' ');
-  const escalated = [...new Set(healed.map(({ task_id }) => task_id))].filter(
-    (id) => stateName(load(context, 'task', id).snapshot.value) === 'halted.escalate',
+  const escalated = [...new Set(healed.map(({ task_id }) => task_id))].filter((id) =>
+    taskIs(stateName(load(context, 'task', id).snapshot.value), 'escalated'),
   );
   return [
     ...(proposed_file

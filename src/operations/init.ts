@@ -1,11 +1,11 @@
 import { lstatSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { byPerson, commandLine } from '../../machines/moves.js';
 import { detectProject } from '../config/detect.js';
 import { PROTOCOL_PATH } from '../config/paths.js';
 import type { AgentName } from '../config/protocol.js';
 import { protocolTemplate } from '../config/template.js';
 import type { Context } from './context.js';
-import { byPerson, commandLine } from './next.js';
 import type { InitView } from './views/repository.js';
 
 const REGISTER: Partial<Record<AgentName, string>> = {

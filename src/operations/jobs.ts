@@ -1,82 +1,34 @@
+import { isFinal, jobMoves, subjectOutcome, type JobSubject } from '../../machines/job/next.js';
 import { isLost } from '../../machines/lost-records.js';
-import { queueOutcome } from '../../machines/queue/outcome.js';
-import type { JobStatus, Usage } from '../../machines/schemas.js';
-import { standing, stateName } from '../../machines/step.js';
-import { planOutcome, taskOutcome, type Outcome } from '../../machines/task/outcome.js';
+import type { Outcome } from '../../machines/outcome.js';
+import { NO_DELIVERY, type JobStatus, type Usage } from '../../machines/schemas.js';
+import { stateName } from '../../machines/states.js';
 import type { Document } from '../store/documents.js';
 import { StateIndex } from '../store/state-index.js';
+import { isoTime } from './amounts.js';
 import type { Context } from './context.js';
-import { followJob, planMoves, taskMoves, whileOpen } from './next.js';
-import { criteriaOf, durationOf, planTaskViews } from './plan-tasks.js';
-import { planAsItEnded, queueMoves } from './queue-plans.js';
+import { costOfSpend } from './costs.js';
+import { recordsOf } from './next.js';
+import { criteriaOf, durationOf, planTaskViews, waitingUntil } from './plan-tasks.js';
+import { planAsItEnded } from './queue-plans.js';
 import { find, load, orDamaged, page, type Paging } from './records.js';
-import { costOfSpend, isoTime, NO_DELIVERY, redacted } from './redacted.js';
+import { redacted } from './redacted.js';
 import type { JobListView, JobSummary, JobView } from './views/job.js';
-import type { Move } from './views/parts.js';
 
 type Job = Document<'job'>;
 
-/** How a job's task, plan or queue stands now. */
-interface Subject {
-  state: string;
-  latestJob: string | undefined;
-  waitingUntil: number | null;
-  outcome: () => Outcome;
-  moves: () => Move[];
-}
-
-function subjectOf(context: Context, { snapshot: { context: job } }: Job): Subject {
-  if (job.kind === 'task') {
-    const { snapshot } = load(context, 'task', job.subject);
-    const state = stateName(snapshot.value);
-    return {
-      state,
-      latestJob: snapshot.context.jobs.at(-1),
-      waitingUntil: state === 'waiting' ? (snapshot.context.waiting?.until ?? null) : null,
-      outcome: () => taskOutcome(standing(snapshot)),
-      moves: () => taskMoves(snapshot),
-    };
-  }
-  if (job.kind === 'queue') {
-    const { snapshot } = load(context, 'queue', job.subject);
-    return {
-      state: stateName(snapshot.value),
-      latestJob: snapshot.context.jobs.at(-1),
-      waitingUntil: null,
-      outcome: () => queueOutcome(standing(snapshot)),
-      moves: () => queueMoves(context, snapshot),
-    };
-  }
-  const { snapshot } = load(context, 'plan', job.subject);
-  return {
-    state: stateName(snapshot.value),
-    latestJob: snapshot.context.jobs.at(-1),
-    waitingUntil: null,
-    outcome: () => planOutcome(standing(snapshot)),
-    moves: () => planMoves(context, snapshot),
-  };
+function subjectOf(context: Context, { snapshot: { context: job } }: Job): JobSubject {
+  return { kind: job.kind, snapshot: load(context, job.kind, job.subject).snapshot } as JobSubject;
 }
 
 function outcomeOf(context: Context, job: Job): Outcome {
-  return job.snapshot.context.outcome ?? subjectOf(context, job).outcome();
-}
-
-function movesOf({ snapshot: { context: job } }: Job, subject: Subject | null): Move[] {
-  if (!job.outcome) {
-    // Its subject's record may be written a moment before its own.
-    const moves = subject?.moves() ?? [];
-    return moves.some(({ action }) => action === 'wait') ? moves : whileOpen(job.id);
-  }
-  const newer = subject && subject.latestJob !== job.id ? subject.latestJob : job.resumedBy;
-  return newer ? [followJob(newer)] : (subject?.moves() ?? []);
+  return job.snapshot.context.outcome ?? subjectOutcome(subjectOf(context, job));
 }
 
 export function jobSummary(context: Context, document: Job): JobSummary {
   const { value, context: job } = document.snapshot;
-  // Nothing follows from landed work or from a lost record, and nothing about either can change.
-  const isFinal = value === 'completed' || isLost(job.outcome);
-  const subject = isFinal ? null : subjectOf(context, document);
-  const outcome = job.outcome ?? subject?.outcome() ?? null;
+  const subject = isFinal(job) ? null : subjectOf(context, document);
+  const outcome = job.outcome ?? (subject && subjectOutcome(subject));
   const open = job.outcome ? null : subject;
   const [first, last] = [document.history[0], document.history.at(-1)];
   return {
@@ -88,11 +40,11 @@ export function jobSummary(context: Context, document: Job): JobSummary {
     task_id: job.kind === 'task' ? job.subject : null,
     plan_name: job.kind === 'plan' ? job.subject : null,
     queue_name: job.kind === 'queue' ? job.subject : null,
-    state: open?.state ?? null,
+    state: open && stateName(open.snapshot.value),
     attempts: outcome?.attempts ?? null,
     parent_job_id: job.parentId,
     resumed_by: job.resumedBy,
-    waiting_until: open?.waitingUntil ? isoTime(open.waitingUntil) : null,
+    waiting_until: open?.kind === 'task' ? waitingUntil(open.snapshot) : null,
     created_at: first ? isoTime(first.at) : null,
     ended_at: job.outcome && last ? isoTime(last.at) : null,
     duration_ms: durationOf(document),
@@ -101,7 +53,7 @@ export function jobSummary(context: Context, document: Job): JobSummary {
     criteria: criteriaOf(context, outcome),
     usage: job.usage,
     cost: costOfSpend(job.spend),
-    next: movesOf(document, subject),
+    next: jobMoves(job, subject, recordsOf(context)),
   };
 }
 
@@ -116,7 +68,11 @@ function candidateChildren(context: Context, parent: Job): string[] {
   return tasks
     .flatMap(({ taskId, jobId }) => {
       if (!taskId || !jobId) return [];
-      const [jobs = [jobId]] = orDamaged([], taskId, () => load(context, 'task', taskId).snapshot.context.jobs);
+      const [jobs = [jobId]] = orDamaged(
+        [],
+        taskId,
+        () => load(context, 'task', taskId).snapshot.context.identity.jobs,
+      );
       return jobs.filter((id) => id > parent.snapshot.context.id && id <= jobId);
     })
     .sort()

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
-import { LESSONS_FILE, parseLessons, type Lesson } from '../store/lessons.js';
+import { readStored } from '../store/format.js';
+import { readLessons, type Lesson } from '../store/lessons.js';
 import { request } from '../supervisor/process/socket-client.js';
 import { Refusal } from '../system/errors.js';
-import { readText } from '../system/files.js';
 import type { Context } from './context.js';
 
 export function listLessons({ repository }: Context): Lesson[] {
-  return parseLessons(readText(join(repository.stateDir, LESSONS_FILE)));
+  return readLessons((file, shape) => readStored(join(repository.stateDir, file), shape));
 }
 
 export async function deleteLesson(context: Context, typed: string): Promise<string> {

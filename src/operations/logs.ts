@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { JobStatus } from '../../machines/schemas.js';
-import { stateName } from '../../machines/step.js';
+import { stateName } from '../../machines/states.js';
 import type { Document } from '../store/documents.js';
 import { attemptFolder, jobLogPath } from '../store/paths.js';
 import { Refusal } from '../system/errors.js';
@@ -34,7 +34,7 @@ function pathOf(
     const hint = 'Ask for the output stream, or for the job of one of its tasks.';
     throw new Refusal('no_such_stream', `${job.id} runs a ${job.kind}, which has no ${stream} of its own.`, hint);
   }
-  const attempt = job.outcome?.attempts ?? load(context, 'task', job.subject).snapshot.context.attempts;
+  const attempt = job.outcome?.attempts ?? load(context, 'task', job.subject).snapshot.context.ledger.attempts;
   return attempt > 0 ? join(attemptFolder(stateDir, job.subject, attempt), `${stream}.log`) : null;
 }
 

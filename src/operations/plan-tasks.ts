@@ -1,10 +1,14 @@
+import type { Outcome, PlanTaskOutcome } from '../../machines/outcome.js';
 import type { Account } from '../../machines/plan/context.js';
-import { standing } from '../../machines/step.js';
-import { taskOutcome, type Outcome, type PlanTaskOutcome } from '../../machines/task/outcome.js';
+import { NO_DELIVERY } from '../../machines/schemas.js';
+import { standing, type Snapshot } from '../../machines/step.js';
+import { taskOutcome } from '../../machines/task/outcome.js';
 import type { Document } from '../store/documents.js';
+import { isoTime } from './amounts.js';
 import type { Context } from './context.js';
+import { costOfSpend, costOfUsage } from './costs.js';
 import { load, orDamaged } from './records.js';
-import { costOfSpend, costOfUsage, isoTime, NO_DELIVERY, redacted } from './redacted.js';
+import { redacted } from './redacted.js';
 import type { PlanTaskView } from './views/job.js';
 import type { Damaged } from './views/parts.js';
 
@@ -12,6 +16,11 @@ import type { Damaged } from './views/parts.js';
 export function durationOf({ history, snapshot }: Document<'job'>): number | null {
   const start = history[0]?.at;
   return start === undefined ? null : (snapshot.context.outcome ? (history.at(-1)?.at ?? start) : Date.now()) - start;
+}
+
+/** When a task that waits out a usage limit goes on. */
+export function waitingUntil({ value, context: { run } }: Snapshot<'task'>): string | null {
+  return value === 'waiting' && run.waiting ? isoTime(run.waiting.until) : null;
 }
 
 export function criteriaOf(context: Context, outcome: Outcome | null): Outcome['criteria'] {
@@ -40,12 +49,12 @@ function factsOf(context: Context, { taskId, jobId }: PlanTaskOutcome, live: boo
   const task = live || !job.snapshot.context.outcome ? standing(load(context, 'task', taskId).snapshot) : null;
   const outcome = task ? taskOutcome(task) : job.snapshot.context.outcome;
   // Like its attempts and its cost, a live task's time is that of all its runs.
-  const runs = (task?.context.jobs ?? [jobId]).map((id) => (id === jobId ? job : load(context, 'job', id)));
+  const runs = (task?.context.identity.jobs ?? [jobId]).map((id) => (id === jobId ? job : load(context, 'job', id)));
   return {
     state: task?.state ?? null,
     attempts: outcome?.attempts ?? null,
     duration_ms: runs.reduce((sum, run) => sum + (durationOf(run) ?? 0), 0),
-    cost: task ? costOfUsage(task.context.usage) : costOfSpend(job.snapshot.context.spend),
+    cost: task ? costOfUsage(task.context.ledger.usage) : costOfSpend(job.snapshot.context.spend),
     halt: outcome?.halt ?? null,
     delivery: outcome?.delivery ?? NO_DELIVERY,
     criteria: criteriaOf(context, outcome),

@@ -1,7 +1,12 @@
 import { relative } from 'node:path';
+import { runPlanMove } from '../../machines/moves.js';
+import type { PlanTaskOutcome } from '../../machines/outcome.js';
+import { planMoves } from '../../machines/plan/next.js';
+import { planOutcome, planStatus } from '../../machines/plan/outcome.js';
 import { nodeStatus } from '../../machines/plan/schedule.js';
-import { standing, stateName, type Snapshot } from '../../machines/step.js';
-import { planOutcome, planStatus, type PlanTaskOutcome } from '../../machines/task/outcome.js';
+import { NO_DELIVERY } from '../../machines/schemas.js';
+import { stateName } from '../../machines/states.js';
+import { standing, type Snapshot } from '../../machines/step.js';
 import type { Protocol } from '../config/protocol.js';
 import type { PlanFile } from '../plans/locate.js';
 import { isSafeName } from '../plans/names.js';
@@ -10,10 +15,11 @@ import { listNames, readDocument } from '../store/documents.js';
 import { Refusal } from '../system/errors.js';
 import { tally } from './amounts.js';
 import type { Context } from './context.js';
-import { planMoves, runPlanMove } from './next.js';
+import { costOfSpend } from './costs.js';
+import { recordsOf } from './next.js';
 import { planTaskViews } from './plan-tasks.js';
 import { load, orDamaged } from './records.js';
-import { costOfSpend, NO_DELIVERY, redacted } from './redacted.js';
+import { redacted } from './redacted.js';
 import type { Damaged } from './views/parts.js';
 import type { PlanListView, PlanSummary, PlanValidationView, PlanView } from './views/plan.js';
 
@@ -108,7 +114,7 @@ export async function getPlan(context: Context, fileOrName: string): Promise<Pla
     delivery,
     cost: summary.job_id ? costOfSpend(load(context, 'job', summary.job_id).snapshot.context.spend) : null,
     tasks: planTaskViews(context, tasks, plan.context.accounts, true),
-    next: planMoves(context, plan),
+    next: planMoves(plan, recordsOf(context)),
   };
 }
 

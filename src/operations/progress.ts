@@ -1,13 +1,14 @@
+import type { PlanTaskOutcome } from '../../machines/outcome.js';
+import { planOutcome } from '../../machines/plan/outcome.js';
 import { isRunning } from '../../machines/queue/rules.js';
 import type { TaskStatus } from '../../machines/schemas.js';
 import { standing } from '../../machines/step.js';
-import { planOutcome, type PlanTaskOutcome } from '../../machines/task/outcome.js';
 import { tally } from './amounts.js';
 import type { Context } from './context.js';
+import { costOfSpend } from './costs.js';
 import { jobSummary } from './jobs.js';
 import { durationOf, planTaskViews } from './plan-tasks.js';
 import { load } from './records.js';
-import { costOfSpend } from './redacted.js';
 import type { JobSummary, PlanTaskView } from './views/job.js';
 
 export interface PlanProgress {

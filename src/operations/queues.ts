@@ -1,15 +1,18 @@
 import { DEFAULT_QUEUE, newQueue, type QueuePlace } from '../../machines/queue/context.js';
-import { initial, stateName, traits, type Snapshot } from '../../machines/step.js';
+import { queueMoves } from '../../machines/queue/next.js';
+import { noSuchQueue } from '../../machines/queue/refusals.js';
+import { stateName } from '../../machines/states.js';
+import { initial, isResting, type Snapshot } from '../../machines/step.js';
 import { assertName } from '../plans/names.js';
+import type { SetupOptions } from '../store/blobs.js';
 import { listNames, readDocument } from '../store/documents.js';
-import type { SetupOptions } from '../store/frozen.js';
-import { queueNotFound } from '../supervisor/plan-targets.js';
 import { request } from '../supervisor/process/socket-client.js';
-import { Refusal } from '../system/errors.js';
+import { Refusal, refusalFor } from '../system/errors.js';
 import type { Context } from './context.js';
 import { getJob } from './jobs.js';
+import { recordsOf } from './next.js';
 import { findPlan } from './plans.js';
-import { planAsItIs, queueMoves } from './queue-plans.js';
+import { planAsItIs } from './queue-plans.js';
 import { orDamaged } from './records.js';
 import type { JobView } from './views/job.js';
 import type { Damaged } from './views/parts.js';
@@ -35,7 +38,7 @@ export function storedQueue({ repository }: Context, name: string): Snapshot<'qu
   const stored = readDocument(repository.stateDir, 'queue', name)?.snapshot;
   if (stored) return stored;
   if (name === DEFAULT_QUEUE) return initial('queue', newQueue(name, 0));
-  throw queueNotFound(name);
+  throw refusalFor(noSuchQueue(name));
 }
 
 /** In the order of their creation. */
@@ -46,7 +49,7 @@ export function storedQueues(context: Context, damaged: Damaged): Snapshot<'queu
 }
 
 export const holderOf = (queue: Snapshot<'queue'>): string | null =>
-  traits('queue', queue).resting ? null : (queue.context.jobs.at(-1) ?? null);
+  isResting('queue', queue) ? null : (queue.context.jobs.at(-1) ?? null);
 
 function queueView(context: Context, queue: Snapshot<'queue'>): QueueView {
   const { name, jobs, entries } = queue.context;
@@ -56,7 +59,7 @@ function queueView(context: Context, queue: Snapshot<'queue'>): QueueView {
     held_by: holderOf(queue),
     job_id: jobs.at(-1) ?? null,
     plans: entries.map((entry) => planAsItIs(context, entry)),
-    next: queueMoves(context, queue),
+    next: queueMoves(queue, recordsOf(context)),
   };
 }
 
@@ -117,8 +120,9 @@ export async function runQueue(context: Context, asked: QueueRunRequest = {}): P
   const { queue = DEFAULT_QUEUE, nonBlocking = false, parallel = 1 } = asked;
   storedQueue(context, queue);
   // Listing queues should not pay for the protocol's parser.
-  const [{ callerOf, freezeSetup }, { optionsOf }] = await Promise.all([
+  const [{ freezeSetup }, { callerOf }, { optionsOf }] = await Promise.all([
     import('../submission/freeze.js'),
+    import('../submission/caller.js'),
     import('./submit.js'),
   ]);
   const setup = await freezeSetup(repository, sender.env, optionsOf(asked));

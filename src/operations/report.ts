@@ -2,13 +2,13 @@ import type { PlanContext } from '../../machines/plan/context.js';
 import { TRAILER } from '../git/commits.js';
 import { Git } from '../git/git.js';
 import type { Plan } from '../plans/plan.js';
-import { readBlob } from '../store/documents.js';
-import type { FrozenPlan } from '../store/frozen.js';
+import { readBlob } from '../store/blobs.js';
 import type { Context } from './context.js';
+import { sumCosts } from './costs.js';
 import { jobSummary } from './jobs.js';
 import { getPlan, storedPlan } from './plans.js';
 import { load, orDamaged } from './records.js';
-import { redacted, sumCosts } from './redacted.js';
+import { redacted } from './redacted.js';
 import { asked, runOf, trailOf } from './trail.js';
 import type { Damaged } from './views/parts.js';
 import type { ReportView } from './views/report.js';
@@ -42,7 +42,7 @@ async function otherCommits(
 
 /** The plan as its latest run froze it, or as its file has it before the first. */
 async function wordingOf(context: Context, stored: PlanContext | undefined, path: string): Promise<Plan> {
-  if (stored?.version) return readBlob<FrozenPlan>(context.repository.stateDir, stored.version.blob).plan;
+  if (stored?.version) return readBlob(context.repository.stateDir, 'plan', stored.version.blob).plan;
   return (await import('../plans/locate.js')).readPlan(path).plan;
 }
 

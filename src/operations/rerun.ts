@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { readBlob } from '../store/documents.js';
-import type { FrozenPlan, FrozenTask, Setup, SetupOptions } from '../store/frozen.js';
-import { callerOf, freezeSetup } from '../submission/freeze.js';
+import { whyNotRetried } from '../../machines/job/next.js';
+import { readBlob, type FrozenPlan, type FrozenTask, type Setup, type SetupOptions } from '../store/blobs.js';
+import { callerOf, type Caller } from '../submission/caller.js';
+import { freezeSetup } from '../submission/freeze.js';
 import { request } from '../supervisor/process/socket-client.js';
-import type { Caller } from '../supervisor/requests/types.js';
-import { Refusal } from '../system/errors.js';
+import { Refusal, refusalFor } from '../system/errors.js';
 import type { Context } from './context.js';
 import { getJob } from './jobs.js';
 import { findPlan, storedPlan } from './plans.js';
@@ -36,9 +36,16 @@ export async function refreeze(
   return { setup, caller: callerOf(repository, setup, sender) };
 }
 
-function frozenTask(context: Context, id: string): { taskId: string; old: FrozenTask; landOnly: boolean } {
-  const { id: taskId, version, landOnly } = find(context, 'task', id).snapshot.context;
-  return { taskId, landOnly, old: readBlob<FrozenTask>(context.repository.stateDir, version.blob) };
+/** A task as it last ran, with the options that are its own. */
+function frozenTask(context: Context, id: string): { taskId: string; old: FrozenTask } {
+  const { identity, version, ledger } = find(context, 'task', id).snapshot.context;
+  const read = (blob: string): FrozenTask => readBlob(context.repository.stateDir, 'task', blob);
+  const old = read(version.blob);
+  const landed = ledger.versions.find(({ cause }) => cause === 'land');
+  if (!landed || old.setup.options.delivery !== 'merge') return { taskId: identity.id, old };
+  // In format 1, a person's retry after their `land` was frozen as if the task itself had asked for `merge`.
+  const options = optionsOf({ ...old.setup.options, delivery: read(landed.blob).setup.options.delivery });
+  return { taskId: identity.id, old: { ...old, setup: { ...old.setup, options } } };
 }
 
 function reworded(context: Context, old: FrozenTask, { guidance, replaceSpec }: RetryRequest): FrozenTask {
@@ -51,10 +58,10 @@ function reworded(context: Context, old: FrozenTask, { guidance, replaceSpec }: 
 }
 
 export async function retryTask(context: Context, id: string, asked: RetryRequest = {}): Promise<JobView> {
-  const { taskId, old, landOnly } = frozenTask(context, id);
+  const { taskId, old } = frozenTask(context, id);
   const task = reworded(context, old, asked);
-  // A person's retry goes on with their `land`. An orchestrator's does not inherit it.
-  const delivery = asked.delivery ?? (landOnly && context.sender.via === 'cli' ? 'merge' : undefined);
+  // Asking for `merge` is a landing, which belongs to the run. Frozen into the task, it would pass to an orchestrator.
+  const delivery = asked.delivery === 'merge' ? undefined : asked.delivery;
   const { setup, caller } = await refreeze(context, old.setup, { ...asked, delivery });
   assertModule(setup.protocol, task.module);
   assertIsolation(setup.protocol, task.isolated);
@@ -65,34 +72,31 @@ export async function retryTask(context: Context, id: string, asked: RetryReques
     specReplaced: task.spec.trim() !== old.spec.trim(),
     freshStart: asked.freshStart ?? false,
     force: asked.force ?? false,
+    delivery: asked.delivery,
   });
   return getJob(context, jobId);
 }
 
 export function frozenPlan(context: Context, name: string): FrozenPlan {
   const version = storedPlan(context, name)?.context.version;
-  if (version) return readBlob<FrozenPlan>(context.repository.stateDir, version.blob);
+  if (version) return readBlob(context.repository.stateDir, 'plan', version.blob);
   throw new Refusal('plan_not_run', `The plan ${name} has never run.`, 'Run it first.', { plan: name });
 }
 
 /** Retries a job's task, or runs its plan again. */
 export async function retryJob(context: Context, id: string, asked: RetryRequest = {}): Promise<JobView> {
   const job = find(context, 'job', id).snapshot.context;
+  const why = whyNotRetried(job, asked.guidance !== undefined || asked.replaceSpec !== undefined || !!asked.freshStart);
+  if (why) throw refusalFor(why);
   if (job.kind === 'task') return retryTask(context, job.subject, asked);
-  if (job.kind === 'queue')
-    throw new Refusal('move_not_accepted', `${job.id} ran a queue.`, `Use \`signalbox queue run ${job.subject}\`.`);
-  if (asked.guidance !== undefined || asked.replaceSpec !== undefined || asked.freshStart) {
-    const message = `${job.id} ran a plan; guidance, a new spec and a fresh start are for one task.`;
-    throw new Refusal('move_not_accepted', message, 'Retry that task, or edit it in the plan.', { plan: job.subject });
-  }
   const { path, setup } = frozenPlan(context, job.subject);
   return runPlan(inCheckoutOf(context, setup), { ...setup.options, ...optionsOf(asked), plan: path, base: setup.base });
 }
 
 async function landTask(context: Context, id: string): Promise<string> {
   const { taskId, old } = frozenTask(context, id);
-  const { setup, caller } = await refreeze(context, old.setup, { delivery: 'merge' });
-  const task = { ...old, setup: { ...setup, options: old.setup.options } };
+  const { setup, caller } = await refreeze(context, old.setup, {});
+  const task = { ...old, setup };
   return (await request(context.repository, 'land_task', { caller, taskId, task })).jobId;
 }
 

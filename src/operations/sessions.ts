@@ -1,23 +1,25 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { stateName } from '../../machines/step.js';
+import type { Move } from '../../machines/moves.js';
+import { stateName } from '../../machines/states.js';
 import { taskStatus } from '../../machines/task/outcome.js';
-import { readBlob } from '../store/documents.js';
-import type { FrozenPlan } from '../store/frozen.js';
+import { readBlob } from '../store/blobs.js';
 import { sessionFile, SESSIONS } from '../store/paths.js';
-import { sessionOf } from '../submission/freeze.js';
+import { sessionOf } from '../submission/sender.js';
 import { Refusal } from '../system/errors.js';
 import { listFolder } from '../system/files.js';
-import { listDecisions } from './authorize.js';
+import { isoTime } from './amounts.js';
+import { listDecisions } from './attention.js';
 import type { Context } from './context.js';
+import { sumCosts } from './costs.js';
 import { jobView } from './jobs.js';
 import { planTaskViews } from './plan-tasks.js';
 import { storedPlan } from './plans.js';
 import { DEFAULT_LIMIT, load, orDamaged, page, type Paging } from './records.js';
-import { isoTime, redacted, sumCosts } from './redacted.js';
+import { redacted } from './redacted.js';
 import { runOf, trailOf, type Traced } from './trail.js';
 import type { JobView } from './views/job.js';
-import type { Damaged, Move } from './views/parts.js';
+import type { Damaged } from './views/parts.js';
 import type { SessionListView, SessionView } from './views/report.js';
 import type { TaskSummary } from './views/task.js';
 
@@ -44,7 +46,7 @@ function sessionNames(context: Context): string[] {
 function decisions(context: Context, damaged: Damaged): { task: TaskSummary; sessions: string[] }[] {
   return listDecisions(context).tasks.flatMap((task) =>
     orDamaged(damaged, task.task_id, () => {
-      const { jobs } = load(context, 'task', task.task_id).snapshot.context;
+      const { jobs } = load(context, 'task', task.task_id).snapshot.context.identity;
       return { task, sessions: jobs.map((id) => load(context, 'job', id).snapshot.context.origin.session) };
     }),
   );
@@ -93,14 +95,17 @@ function resolveSession(context: Context, typed: string | undefined): string {
 /** The tasks that a job ran, as they stand now. */
 function tasksOf(context: Context, { task_id, plan_name, tasks = [], plans = [] }: JobView): Traced[] {
   const now = (taskId: string): Traced[] => {
-    const { value, context: task } = load(context, 'task', taskId).snapshot;
+    const {
+      value,
+      context: { identity: task },
+    } = load(context, 'task', taskId).snapshot;
     const status = taskStatus(stateName(value));
     const outcome = { name: task.plan?.task ?? taskId, taskId, jobId: task.jobs.at(-1) ?? null, status, blockedBy: [] };
     return planTaskViews(context, [outcome], [], true).map((view) => ({ view, plan_name: task.plan?.name ?? null }));
   };
   const blob =
     plan_name && tasks.some((task) => !task.task_id) && storedPlan(context, plan_name)?.context.version?.blob;
-  const source = blob ? readBlob<FrozenPlan>(context.repository.stateDir, blob).plan.tasks : [];
+  const source = blob ? readBlob(context.repository.stateDir, 'plan', blob).plan.tasks : [];
   const planned = new Map(source.map((task) => [task.name, task]));
   return [
     ...(task_id ? now(task_id) : []),

@@ -3,15 +3,13 @@ import { listActive } from '../store/documents.js';
 import { folderOf } from '../store/paths.js';
 import { liveSupervisor } from '../supervisor/process/discovery.js';
 import { signalboxHome } from '../system/home.js';
+import { listNeeding } from './attention.js';
 import type { Context } from './context.js';
 import { jobSummary, listJobs } from './jobs.js';
 import { findPlan, storedPlan } from './plans.js';
 import { load, orDamaged } from './records.js';
-import { listTasks } from './tasks.js';
 import type { Damaged } from './views/parts.js';
 import type { StateLocationView, StatusView } from './views/repository.js';
-
-const UNSETTLED = ['halted.', 'unmerged.', 'done.kept', 'done.no_changes'];
 
 /** The jobs that are queued or running, oldest first. */
 export function openJobs(context: Context, damaged: Damaged): StatusView['active'] {
@@ -25,7 +23,7 @@ export function openJobs(context: Context, damaged: Damaged): StatusView['active
 export function getStatus(context: Context): StatusView {
   const { root, stateDir } = context.repository;
   const supervisor = liveSupervisor(stateDir);
-  const attention = listTasks(context, { states: UNSETTLED, limit: 10 });
+  const attention = listNeeding(context, ['stopped', 'kept'], 10);
   const latest = listJobs(context, { limit: 5 });
   const damaged: Damaged = [...attention.damaged, ...latest.damaged];
   return {

@@ -1,39 +1,42 @@
-import { join } from 'node:path';
-import type { ValidatorResult } from '../../machines/schemas.js';
 import { standing } from '../../machines/step.js';
-import { currentJob, type TaskContext } from '../../machines/task/context.js';
+import { currentJob, lastCheckpoint, lastJudgement, type TaskContext } from '../../machines/task/context.js';
+import { taskMoves } from '../../machines/task/next.js';
 import { taskOutcome, taskStatus } from '../../machines/task/outcome.js';
+import type { SavedWork } from '../../machines/task/parts.js';
+import { resultsOf } from '../../machines/task/rules/judgement.js';
+import { objections } from '../../machines/verdict.js';
 import { Git } from '../git/git.js';
-import { readBlob, type Document } from '../store/documents.js';
-import type { AttemptResult, FrozenTask } from '../store/frozen.js';
+import { readAttempt } from '../store/attempts.js';
+import { readBlob, type FrozenTask } from '../store/blobs.js';
+import type { Document } from '../store/documents.js';
 import { attemptFolder } from '../store/paths.js';
 import { StateIndex } from '../store/state-index.js';
 import { Refusal } from '../system/errors.js';
-import { readText } from '../system/files.js';
+import { isoTime } from './amounts.js';
 import type { Context } from './context.js';
-import { taskMoves } from './next.js';
-import { criteriaOf } from './plan-tasks.js';
+import { costOfUsage } from './costs.js';
+import { criteriaOf, waitingUntil } from './plan-tasks.js';
 import { find, load, page, type Paging } from './records.js';
-import { allRedacted, costOfUsage, isoTime, redacted } from './redacted.js';
+import { allRedacted, redacted } from './redacted.js';
 import type { TaskListView, TaskSummary, TaskView } from './views/task.js';
 
 export function taskSummary(context: Context, { snapshot }: Document<'task'>): TaskSummary {
   const { state, context: task } = standing(snapshot);
   const { halt, delivery } = taskOutcome(standing(snapshot));
   return {
-    task_id: task.id,
+    task_id: task.identity.id,
     title: redacted(context, task.version.title),
     state,
     status: taskStatus(state),
-    plan_name: task.plan?.name ?? null,
-    name: task.plan?.task ?? null,
+    plan_name: task.identity.plan?.name ?? null,
+    name: task.identity.plan?.task ?? null,
     job_id: currentJob(task),
-    attempts: task.attempts,
-    waiting_until: state === 'waiting' && task.waiting ? isoTime(task.waiting.until) : null,
+    attempts: task.ledger.attempts,
+    waiting_until: waitingUntil(snapshot),
     halt,
     delivery,
-    cost: costOfUsage(task.usage),
-    next: taskMoves(snapshot),
+    cost: costOfUsage(task.ledger.usage),
+    next: taskMoves(snapshot, Date.now()),
   };
 }
 
@@ -43,14 +46,19 @@ export function listTasks(
   { states, limit, cursor }: Paging & { states?: string[] } = {},
 ): TaskListView {
   const entries = new StateIndex(context.repository.stateDir, 'task').newest({ states, before: cursor });
-  const { items, ...rest } = page(entries, (id) => taskSummary(context, load(context, 'task', id)), limit);
+  const read = (id: string): TaskSummary | null => {
+    const task = taskSummary(context, load(context, 'task', id));
+    // The index may be a step behind the record, and cuts a long name short.
+    return !states || states.some((state) => task.state.startsWith(state)) ? task : null;
+  };
+  const { items, ...rest } = page(entries, read, limit);
   return { tasks: items, ...rest };
 }
 
 /** The task's whole change, or null when it has none. */
 export async function diffOf(
   context: Context,
-  { work }: Pick<TaskContext, 'work'>,
+  { work }: { work: SavedWork | null },
   form: '--patch' | '--stat',
 ): Promise<string | null> {
   if (!work) return null;
@@ -66,29 +74,20 @@ export async function diffOf(
   );
 }
 
-export const resultsOf = (judgement: TaskContext['judgement'] | undefined): ValidatorResult[] =>
-  judgement ? [...judgement.gates, ...judgement.validators] : [];
-
-export function attemptResultIn(folder: string): AttemptResult {
-  const path = join(folder, 'result.json');
-  try {
-    return JSON.parse(readText(path) ?? '{}') as AttemptResult;
-  } catch {
-    return { ending: `unknown: ${path} is damaged` };
-  }
-}
-
-function attemptLog({ repository }: Context, { id, attempts }: TaskContext): TaskView['attempt_log'] {
+function attemptLog(
+  { repository }: Context,
+  { identity: { id }, ledger: { attempts } }: TaskContext,
+): TaskView['attempt_log'] {
   return Array.from({ length: attempts }, (_, index) => {
     const folder = attemptFolder(repository.stateDir, id, index + 1);
-    const result = attemptResultIn(folder);
+    const result = readAttempt(folder);
     return {
       attempt: index + 1,
       folder,
       ending: result.ending ?? null,
       said: result.said ?? null,
       commit: result.work?.commit ?? null,
-      failures: resultsOf(result.judgement).filter(({ severity }) => severity !== 'pass'),
+      failures: objections(resultsOf(result.judgement)),
     };
   });
 }
@@ -97,33 +96,33 @@ export async function getTask(context: Context, id: string, { diff = false } = {
   const document = find(context, 'task', id);
   const task = document.snapshot.context;
   const wording = (blob: string): Pick<FrozenTask, 'spec' | 'guidance' | 'module'> => {
-    const { spec, guidance, module } = readBlob<FrozenTask>(context.repository.stateDir, blob);
+    const { spec, guidance, module } = readBlob(context.repository.stateDir, 'task', blob);
     return allRedacted(context, { spec, guidance, module });
   };
   return {
     ...taskSummary(context, document),
     ...wording(task.version.blob),
-    jobs: task.jobs,
-    worktree: task.worktree,
+    jobs: task.identity.jobs,
+    worktree: task.work.worktree,
     criteria: criteriaOf(context, taskOutcome(standing(document.snapshot))),
-    validator_results: resultsOf(task.judgement),
-    diagnosis: task.diagnosis,
-    checkpoint: task.checkpoint,
-    executions: task.executions.map(({ attempt, worker, expiresAt, ended }) => ({
+    validator_results: resultsOf(lastJudgement(task)),
+    diagnosis: task.run.diagnosis,
+    checkpoint: lastCheckpoint(task),
+    executions: task.ledger.executions.map(({ attempt, worker, expiresAt, ended }) => ({
       attempt,
       worker,
       expires_at: isoTime(expiresAt),
       ended,
     })),
-    proposals: allRedacted(context, task.proposals),
+    proposals: allRedacted(context, task.memory.proposals),
     attempt_log: attemptLog(context, task),
-    versions: task.versions.map(({ blob, cause, at }, index) => {
+    versions: task.ledger.versions.map(({ blob, cause, at }, index) => {
       const { spec, guidance } = wording(blob);
       return { version: index + 1, cause, at: isoTime(at), spec, guidance };
     }),
     history: document.history.map((each) => ({ ...each, at: isoTime(each.at) })),
-    notes: task.notes,
-    usage: task.usage,
-    ...(diff && { diff: await diffOf(context, task, '--patch') }),
+    notes: task.ledger.notes,
+    usage: task.ledger.usage,
+    ...(diff && { diff: await diffOf(context, { work: task.work.saved }, '--patch') }),
   };
 }

@@ -1,12 +1,13 @@
 import { tellStep } from '../../machines/task/story.js';
 import type { PlanTask } from '../plans/plan.js';
-import { readBlob, type Document } from '../store/documents.js';
-import type { FrozenTask } from '../store/frozen.js';
+import { readBlob } from '../store/blobs.js';
+import type { Document } from '../store/documents.js';
 import { clip } from '../system/text.js';
+import { isoTime } from './amounts.js';
 import type { Context } from './context.js';
 import { durationOf } from './plan-tasks.js';
 import { load, orDamaged } from './records.js';
-import { isoTime, redacted } from './redacted.js';
+import { redacted } from './redacted.js';
 import type { JobSummary, PlanTaskView } from './views/job.js';
 import type { Damaged } from './views/parts.js';
 import type { RunSummary, Trail, TrailTask } from './views/report.js';
@@ -32,7 +33,9 @@ function eventsOf({ history, snapshot }: Document<'task'>, task: string): Trail[
   const arrival = history.findIndex(({ state }) => state.startsWith('done.'));
   return history.flatMap((step, index) => {
     const what = index === arrival || step.event === 'integrated' ? null : tellStep(step);
-    const replaced = snapshot.context.versions.some(({ at, cause }) => at === step.at && cause === 'spec_replaced');
+    const replaced = snapshot.context.ledger.versions.some(
+      ({ at, cause }) => at === step.at && cause === 'spec_replaced',
+    );
     return what ? { at: isoTime(step.at), task, what: replaced ? `${what} with a new spec` : what } : [];
   });
 }
@@ -45,8 +48,11 @@ export function trailOf(context: Context, traced: Traced[], damaged: Damaged): P
     const [ran] = orDamaged(damaged, task_id ?? name, () => {
       if (!task_id) return null;
       const task = load(context, 'task', task_id);
-      const { version, jobs } = task.snapshot.context;
-      const { title, spec, guidance } = readBlob<FrozenTask>(context.repository.stateDir, version.blob);
+      const {
+        version,
+        identity: { jobs },
+      } = task.snapshot.context;
+      const { title, spec, guidance } = readBlob(context.repository.stateDir, 'task', version.blob);
       const duration_ms = jobs.reduce((sum, id) => sum + (durationOf(load(context, 'job', id)) ?? 0), 0);
       events.push(...eventsOf(task, name));
       return { title, description: [spec, ...guidance].join('\n\n'), duration_ms };

@@ -2,11 +2,12 @@ import type { Document } from '../store/documents.js';
 import { StateIndex } from '../store/state-index.js';
 import { Refusal } from '../system/errors.js';
 import { signalboxHome } from '../system/home.js';
+import { isoTime } from './amounts.js';
 import type { Context } from './context.js';
+import { costOfUsage } from './costs.js';
 import { jobView } from './jobs.js';
 import { durationOf } from './plan-tasks.js';
 import { find, idsMatching, load, page, type Paging } from './records.js';
-import { costOfUsage, isoTime } from './redacted.js';
 import { taskSummary } from './tasks.js';
 import type { MetaView, RunsView } from './views/repository.js';
 
@@ -20,7 +21,10 @@ function jobMeta(context: Context, job: Document<'job'>): MetaView {
 
 function taskMeta(context: Context, task: Document<'task'>): MetaView {
   const { task_id, job_id, title, status, attempts, cost } = taskSummary(context, task);
-  const { jobs, usage, versions } = task.snapshot.context;
+  const {
+    identity: { jobs },
+    ledger: { usage, versions },
+  } = task.snapshot.context;
   const duration_ms = jobs.reduce((sum, id) => sum + (durationOf(load(context, 'job', id)) ?? 0), 0);
   const created_at = versions[0] ? isoTime(versions[0].at) : null;
   return { id: task_id, kind: 'task', job_id, task_id, title, status, attempts, created_at, duration_ms, usage, cost };

@@ -1,17 +1,18 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Why } from '../../machines/moves.js';
 import { staysBlocked } from '../../machines/plan/rules.js';
+import { targetOf, whyNotRunnable } from '../../machines/plan/targets.js';
 import type { QueueEntry } from '../../machines/queue/context.js';
 import { isRunning } from '../../machines/queue/rules.js';
-import { traits, type Snapshot } from '../../machines/step.js';
+import { isResting, type Snapshot } from '../../machines/step.js';
 import type { Protocol } from '../config/protocol.js';
 import { footprintOf, neededTooEarly, shared, type Footprint } from '../plans/footprint.js';
 import { readPlan } from '../plans/locate.js';
 import { error, type ParsedPlan } from '../plans/plan.js';
-import type { Setup, SetupOptions } from '../store/frozen.js';
+import type { Setup, SetupOptions } from '../store/blobs.js';
 import { freezeSetup } from '../submission/freeze.js';
 import { outlineOf } from '../submission/versions.js';
-import { targetOf, whyNotRunnable } from '../supervisor/plan-targets.js';
 import { Refusal } from '../system/errors.js';
 import type { Context } from './context.js';
 import { storedPlan, validationOf } from './plans.js';
@@ -34,7 +35,7 @@ function read(entry: QueueEntry, protocol?: Protocol): Read {
   return { ...parsed, name: entry.plan, entry, footprint: footprintOf(parsed.plan, protocol?.modules) };
 }
 
-const worded = ({ message, hint }: Refusal): string => `${message} ${hint}`;
+const worded = ({ message, hint }: Why): string => `${message} ${hint}`;
 
 /** Why a run of the queue would get no further than its front plan. */
 function obstacle(context: Context, queue: Snapshot<'queue'>, front: Read, setup: Setup | Refusal): string | null {
@@ -44,12 +45,13 @@ function obstacle(context: Context, queue: Snapshot<'queue'>, front: Read, setup
   const stored = storedPlan(context, front.name);
   if (!stored) return null;
   const { name, run } = queue.context;
-  if (!traits('plan', stored).resting)
+  if (!isResting('plan', stored))
     return stored.context.version?.queue === name ? null : `The job ${stored.context.jobs.at(-1)} is running it.`;
-  const target = targetOf(setup.base, setup.protocol.delivery === 'merge' ? null : `signalbox/queue/${name}`, run);
-  const refusal = whyNotRunnable(stored.context, { plan: front.plan, setup }, target);
+  const target = targetOf(setup.base, setup.protocol.delivery, `signalbox/queue/${name}`, run);
+  const outline = outlineOf(front);
+  const refusal = whyNotRunnable(stored.context, { version: { base: setup.base, target }, outline, reset: false });
   if (refusal) return worded(refusal);
-  const blocked = staysBlocked(stored.context, outlineOf(front)).slice(0, MOST_TASKS_NAMED);
+  const blocked = staysBlocked(stored.context, outline).slice(0, MOST_TASKS_NAMED);
   return blocked.length > 0
     ? `Still blocked: ${blocked.join(', ')}. See \`signalbox plan status ${front.name}\`.`
     : null;

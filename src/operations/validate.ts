@@ -1,12 +1,12 @@
+import { byPerson, byTool, commandLine, type Move } from '../../machines/moves.js';
 import type { Phase } from '../../machines/schemas.js';
-import { callerOf } from '../submission/freeze.js';
+import { callerOf } from '../submission/caller.js';
 import { request } from '../supervisor/process/socket-client.js';
 import { Refusal } from '../system/errors.js';
 import type { Context } from './context.js';
-import { byPerson, byTool, commandLine } from './next.js';
-import { allRedacted, costOfUsage } from './redacted.js';
+import { costOfUsage } from './costs.js';
+import { allRedacted } from './redacted.js';
 import { freezeTask, type TaskRequest } from './submit.js';
-import type { Move } from './views/parts.js';
 import type { ValidationView } from './views/validation.js';
 
 type Status = ValidationView['status'];

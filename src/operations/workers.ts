@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { whileOpen } from '../../machines/moves.js';
 import { currentJob } from '../../machines/task/context.js';
 import { endOf, WHY_ENDED } from '../../machines/task/rules/executions.js';
 import { readDocument } from '../store/documents.js';
@@ -10,10 +11,10 @@ import { executionOf } from '../supervisor/requests/capability.js';
 import { Refusal } from '../system/errors.js';
 import { readText } from '../system/files.js';
 import { assertReceiptSize } from '../work/agent/receipt-file.js';
+import { isoTime } from './amounts.js';
 import type { Context } from './context.js';
-import { whileOpen } from './next.js';
 import { load, resolveId } from './records.js';
-import { isoTime, redacted } from './redacted.js';
+import { redacted } from './redacted.js';
 import { taskSummary } from './tasks.js';
 import type { TaskSummary } from './views/task.js';
 import type { ClaimView, ExecutionView, HandedInView } from './views/worker.js';
@@ -28,12 +29,12 @@ export function getExecution(context: Context, capability: string): ExecutionVie
   const { task, execution } = executionOf(capability, (id) => readDocument(stateDir, 'task', id)?.snapshot.context);
   const ended = endOf(execution, Date.now());
   if (ended) throw new Refusal(WHY_ENDED[ended].code, WHY_ENDED[ended].message, WHY_ENDED[ended].hint);
-  const promptFile = join(attemptFolder(stateDir, task.id, execution.attempt), 'prompt.md');
+  const promptFile = join(attemptFolder(stateDir, task.identity.id, execution.attempt), 'prompt.md');
   return {
-    task_id: task.id,
+    task_id: task.identity.id,
     job_id: currentJob(task),
     attempt: execution.attempt,
-    version: task.versions.length,
+    version: task.ledger.versions.length,
     worktree: execution.worktree,
     expires_at: isoTime(execution.expiresAt),
     criteria: task.version.criteria.map(({ id, text }) => ({ id, text: redacted(context, text) })),

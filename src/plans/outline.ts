@@ -15,7 +15,7 @@ export interface TaskOutline extends Record<Section, Line[]> {
   end: number;
 }
 
-export interface Outline {
+export interface Sections {
   title: string;
   intro: Line[];
   tasks: TaskOutline[];
@@ -103,7 +103,7 @@ function fillTask(task: TaskOutline, body: Line[], problems: Problem[]): void {
 }
 
 /** Divides a plan into its title, its intro and the parts of each task. */
-export function outlineOf(lines: Line[], problems: Problem[]): Outline {
+export function sectionsOf(lines: Line[], problems: Problem[]): Sections {
   const tasks = lines.map(openTask).filter((task) => task !== null);
   const startOf = (index: number): number => (tasks[index]?.heading.number ?? lines.length + 1) - 1;
   tasks.forEach((task, index) => fillTask(task, lines.slice(startOf(index) + 1, startOf(index + 1)), problems));

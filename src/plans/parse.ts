@@ -4,18 +4,18 @@ import { checkGraph } from './graph.js';
 import { lintHints, lintNeeds, lintRequirements } from './lint.js';
 import { markLines, proseOf, splitLines } from './markdown.js';
 import { readMetadata, type Metadata } from './metadata.js';
-import { outlineOf, type Outline, type TaskOutline } from './outline.js';
+import { sectionsOf, type Sections, type TaskOutline } from './outline.js';
 import { error, MAX_PLAN_MEGABYTES, MAX_TASKS, type ParsedPlan, type PlanTask, type Problem } from './plan.js';
 
 const MAX_LINES = 500_000;
 
-function tooLarge(limit: string, problems: Problem[]): Outline {
+function tooLarge(limit: string, problems: Problem[]): Sections {
   problems.push(error(1, `The plan is over the limit of ${limit}.`, 'Split it into several plans and queue them.'));
   return { title: '', intro: [], tasks: [] };
 }
 
 /** The outline of a plan's text. It is empty if the plan is over a limit. */
-export function readOutline(source: string, problems: Problem[]): Outline {
+export function readOutline(source: string, problems: Problem[]): Sections {
   if (Buffer.byteLength(source) > MAX_PLAN_MEGABYTES * 2 ** 20) return tooLarge(`${MAX_PLAN_MEGABYTES} MB`, problems);
   const texts = splitLines(source);
   if (texts.length > MAX_LINES) return tooLarge('500,000 lines', problems);
@@ -24,7 +24,7 @@ export function readOutline(source: string, problems: Problem[]): Outline {
     const message = 'A code fence or comment is never closed, or a list is nested 50 deep. It hides all that follows.';
     problems.push(error(unclosed, message, 'Close it.'));
   }
-  const outline = outlineOf(lines, problems);
+  const outline = sectionsOf(lines, problems);
   return outline.tasks.length > MAX_TASKS ? tooLarge('5,000 tasks', problems) : outline;
 }
 

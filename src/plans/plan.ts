@@ -1,34 +1,39 @@
-import type { Criterion } from '../../machines/schemas.js';
+import * as z from 'zod/mini';
+import { criterionSchema, maybeNumber, maybeText, number, texts } from '../../machines/schemas.js';
+import { text } from '../agents/fields.js';
 
 export const MAX_TASKS = 5000;
 export const MAX_PLAN_MEGABYTES = 10;
 
-export interface PlanTask {
-  name: string;
-  title: string;
+const planTaskSchema = z.object({
+  name: text,
+  title: text,
   /** The Markdown as typed, with its Requirements. */
-  description: string;
-  criteria: Criterion[];
-  effort: string | null;
+  description: text,
+  criteria: z.array(criterionSchema),
+  effort: maybeText,
   /** Null when not given: a task with a wave then depends on every task of the earlier waves. */
-  dependsOn: string[] | null;
-  wave: number | null;
-  module: string | null;
-  maxAttempts: number | null;
-  agentTimeoutMs: number | null;
-  frozen: string[];
-  skills: string[];
-  category: string | null;
+  dependsOn: z.nullable(texts),
+  wave: maybeNumber,
+  module: maybeText,
+  maxAttempts: maybeNumber,
+  agentTimeoutMs: maybeNumber,
+  frozen: texts,
+  skills: texts,
+  category: maybeText,
   /** The line of its heading. */
-  line: number;
-}
+  line: number,
+});
 
-export interface Plan {
-  title: string;
+export const parsedPlanSchema = z.object({
+  title: text,
   /** The text before the first task, without the title. */
-  intro: string;
-  tasks: PlanTask[];
-}
+  intro: text,
+  tasks: z.array(planTaskSchema),
+});
+
+export type PlanTask = z.infer<typeof planTaskSchema>;
+export type Plan = z.infer<typeof parsedPlanSchema>;
 
 export interface Problem {
   severity: 'error' | 'warning';

@@ -1,93 +1,71 @@
+// A machine's `state.json`. One of an earlier format is upgraded as it is read, and written so at its next step.
+
 import { join } from 'node:path';
 import { LowSync, type SyncAdapter } from 'lowdb';
+import type { StateValue } from 'xstate';
 import * as z from 'zod/mini';
+import { upgradeSnapshot } from '../../machines/format-1.js';
+import { jobContextSchema } from '../../machines/job/context.js';
 import type { Kind } from '../../machines/messages.js';
-import { machines, stateName, type Snapshot } from '../../machines/step.js';
-import { messageOf, Refusal } from '../system/errors.js';
-import { listFolder, readText, replaceFile } from '../system/files.js';
-import { activeFolder, blobFile, documentPath } from './paths.js';
+import { planContextSchema } from '../../machines/plan/context.js';
+import { queueContextSchema } from '../../machines/queue/context.js';
+import { number } from '../../machines/schemas.js';
+import { stateName, traitsOf } from '../../machines/states.js';
+import { machines, type Contexts, type Snapshot } from '../../machines/step.js';
+import { taskContextSchema } from '../../machines/task/context.js';
+import { trainContextSchema } from '../../machines/train/context.js';
+import { text } from '../agents/fields.js';
+import type { Refusal } from '../system/errors.js';
+import { listFolder, replaceFile } from '../system/files.js';
+import { damaged, FORMAT, readStored, type Shape } from './format.js';
+import { activeFolder, documentPath } from './paths.js';
 
-export const FORMAT = 1;
+const transitionSchema = z.object({ state: text, event: text, at: number });
 
-export interface Transition {
-  state: string;
-  event: string;
-  at: number;
-}
-
-export interface Document<K extends Kind = Kind> {
-  format: number;
-  snapshot: Snapshot<K>;
+const envelope = {
+  format: z.literal(FORMAT),
   /** Counts the states entered. It keys the state's effect. */
-  step: number;
+  step: number,
   /** The audit entry of its latest transition. */
-  audited: number;
-  history: Transition[];
-}
-
-const list = z.array(z.unknown());
-const ids = z.array(z.string());
-
-const CONTEXTS: Record<Kind, z.ZodMiniType> = {
-  job: z.looseObject({
-    id: z.string(),
-    subject: z.string(),
-    origin: z.looseObject({}),
-    spend: z.looseObject({}),
-    usage: list,
-  }),
-  task: z.looseObject({
-    id: z.string(),
-    jobs: ids,
-    version: z.looseObject({ blob: z.string() }),
-    attempts: z.int(),
-    usage: list,
-  }),
-  train: z.looseObject({ target: z.string(), waiting: list, suspects: list, batch: list }),
-  plan: z.looseObject({ name: z.string(), jobs: ids, nodes: list }),
-  queue: z.looseObject({ name: z.string(), position: z.int(), jobs: ids, entries: list, finished: list }),
+  audited: number,
+  history: z.array(transitionSchema),
 };
 
-const versioned = z.looseObject({ format: z.int() });
-const envelope = z.object({
-  format: z.literal(FORMAT),
-  snapshot: z.object({ value: z.union([z.string(), z.record(z.string(), z.string())]), context: z.unknown() }),
-  step: z.int(),
-  audited: z.int(),
-  history: z.array(z.object({ state: z.string(), event: z.string(), at: z.number() })),
-});
+export type Transition = z.infer<typeof transitionSchema>;
+export type Document<K extends Kind = Kind> = z.infer<z.ZodMiniObject<typeof envelope>> & { snapshot: Snapshot<K> };
 
-function damaged(path: string, cause: string): Refusal {
-  const hint = 'Restore that file from a backup, or delete its folder to give it up. Other records are unaffected.';
-  return new Refusal('damaged_record', `The record ${path} is damaged: ${cause}`, hint);
+/** The event in a history by which an upgrade moved a machine to a state that its old format lacked. */
+const UPGRADED = 'upgraded';
+
+function fromFormat1(old: Document): Document {
+  const document = { ...old, format: FORMAT, snapshot: upgradeSnapshot(old.snapshot) } as const;
+  const state = stateName(document.snapshot.value);
+  if (state === stateName(old.snapshot.value)) return document;
+  const history = [...old.history, { state, event: UPGRADED, at: old.history.at(-1)?.at ?? 0 }];
+  return { ...document, step: old.step + 1, history };
 }
+
+/** The state in which the audit log should have the machine. An upgrade is no transition, so the log lacks it. */
+export function auditedState({ snapshot, history }: Document): string | undefined {
+  return history.at(-1)?.event === UPGRADED ? history.at(-2)?.state : stateName(snapshot.value);
+}
+
+function shapeOf<K extends Kind>(kind: K, context: z.ZodMiniType<Contexts[K]>): Shape<Document<K>> {
+  const isState = (value: unknown): boolean => !!value && !!traitsOf(machines[kind], stateName(value as StateValue));
+  const snapshot = z.object({ value: z.custom<StateValue>(isState), context });
+  return { schema: z.object({ ...envelope, snapshot }) as z.ZodMiniType<Document<K>>, upgrades: { 1: fromFormat1 } };
+}
+
+export const DOCUMENTS: { [K in Kind]: Shape<Document<K>> } = {
+  job: shapeOf('job', jobContextSchema),
+  task: shapeOf('task', taskContextSchema),
+  train: shapeOf('train', trainContextSchema),
+  plan: shapeOf('plan', planContextSchema),
+  queue: shapeOf('queue', queueContextSchema),
+};
 
 export const missingRecord = (stateDir: string, kind: Kind, id: string): Refusal =>
   damaged(documentPath(stateDir, kind, id), 'it is missing.');
-
-/** One damaged record must not stop the others. */
-export function pastDamage<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch (error) {
-    return void console.error(`signalbox: ${messageOf(error)}`);
-  }
-}
-
-export function parseJson(path: string, text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw damaged(path, 'it is not JSON.');
-  }
-}
-
-export function refuseNewerFormat(path: string, data: unknown): void {
-  const format = versioned.safeParse(data).data?.format ?? FORMAT;
-  if (format <= FORMAT) return;
-  const message = `The record ${path} has format ${format}, and this Signalbox reads format ${FORMAT}.`;
-  throw new Refusal('newer_format', message, 'Upgrade Signalbox. The record has not been touched.');
-}
 
 /** lowdb's own file adapters neither sync nor check what they read. */
 class DurableAdapter<K extends Kind> implements SyncAdapter<Document<K> | null> {
@@ -97,18 +75,7 @@ class DurableAdapter<K extends Kind> implements SyncAdapter<Document<K> | null> 
   ) {}
 
   read(): Document<K> | null {
-    const text = readText(this.path);
-    if (text === null) return null;
-    const data = parseJson(this.path, text);
-    refuseNewerFormat(this.path, data);
-    try {
-      const { snapshot } = envelope.parse(data);
-      CONTEXTS[this.kind].parse(snapshot.context);
-      machines[this.kind].getStateNodeById(`${this.kind}.${stateName(snapshot.value)}`);
-    } catch (error) {
-      throw damaged(this.path, error instanceof z.core.$ZodError ? 'parts are missing.' : messageOf(error));
-    }
-    return data as Document<K>;
+    return readStored(this.path, DOCUMENTS[this.kind]);
   }
 
   write(document: Document<K> | null): void {
@@ -136,15 +103,7 @@ export function writeDocument(stateDir: string, kind: Kind, id: string, document
   open(stateDir, kind, id, document).write();
 }
 
-/** Blobs are named by the digest of their content, and never change. */
-export function readBlob<T>(stateDir: string, blob: string): T {
-  const path = join(stateDir, blobFile(blob));
-  const text = readText(path);
-  if (text === null) throw damaged(path, 'it is missing.');
-  return parseJson(path, text) as T;
-}
-
-/** The names of all plans, queues or trains. Jobs and tasks are many, and have a catalogue. */
+/** The names of all plans, queues or trains. Jobs and tasks are many, and have an index. */
 export function listNames(stateDir: string, kind: Exclude<Kind, 'job' | 'task'>): string[] {
   return listFolder(join(stateDir, `${kind}s`)).map(decodeURIComponent);
 }

@@ -10,58 +10,20 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import * as z from 'zod/mini';
-import type { Kind } from '../../machines/messages.js';
-import { stateName } from '../../machines/step.js';
+import { stateName } from '../../machines/states.js';
 import { readText, replaceFile, sizeOf, syncFolder, withFile } from '../system/files.js';
-import { FORMAT, refuseNewerFormat, writeDocument, type Document } from './documents.js';
+import { batchReader, lineOfBatch, type Batch, type Saved } from './batch.js';
+import { writeDocument } from './documents.js';
+import { unlessDamaged } from './format.js';
 import { activeFolder, auditPath, documentPath, journalPath, segment } from './paths.js';
-import { abridge, restore } from './plan-changes.js';
 import { StateIndex } from './state-index.js';
 
-export interface Saved {
-  kind: Kind;
-  id: string;
-  document: Document;
-  /** It has something left to do, so a new supervisor must load it. */
-  active: boolean;
-}
-
-/** All that one moment's steps changed. It is stored whole or not at all. */
-export interface Batch {
-  format: number;
-  saved: Saved[];
-  /** Small files that never change once written, by their path in the state folder. */
-  files: Record<string, string>;
-  audit: { from: number; text: string };
-}
-
 /** Makes a batch durable with one sync, however many machines it touches. */
-export function appendBatch(stateDir: string, batch: Omit<Batch, 'format'>, earlier: Batch[]): Batch {
-  const whole = { format: FORMAT, ...batch };
+export function appendBatch(stateDir: string, batch: Batch, earlier: Batch[]): void {
   withFile(journalPath(stateDir), 'a', (fd) => {
-    writeFileSync(fd, `${JSON.stringify({ ...whole, saved: whole.saved.map((each) => abridge(each, earlier)) })}\n`);
+    writeFileSync(fd, `${lineOfBatch(batch, earlier)}\n`);
     fdatasyncSync(fd);
   });
-  return whole;
-}
-
-const batchSchema = z.object({
-  saved: z.array(z.object({ kind: z.string(), id: z.string(), document: z.looseObject({}) })),
-  files: z.record(z.string(), z.string()),
-  audit: z.object({ from: z.int(), text: z.string() }),
-});
-
-function parseBatch(path: string, line: string, earlier: Batch[]): Batch | null {
-  try {
-    const batch = JSON.parse(line) as Batch;
-    refuseNewerFormat(path, batch);
-    if (!batchSchema.safeParse(batch).success) return null;
-    return { ...batch, saved: batch.saved.map((each) => restore(each, earlier)) };
-  } catch (error) {
-    if (error instanceof SyntaxError) return null;
-    throw error;
-  }
 }
 
 /**
@@ -72,8 +34,9 @@ export function readBatches(stateDir: string): Batch[] {
   const path = journalPath(stateDir);
   const lines = (readText(path) ?? '').split('\n').slice(0, -1);
   const batches: Batch[] = [];
+  const read = batchReader(path);
   for (const line of lines) {
-    const batch = parseBatch(path, line, batches);
+    const batch = unlessDamaged(() => read(line));
     if (!batch) break;
     batches.push(batch);
   }

@@ -1,6 +1,6 @@
 import { existsSync, fdatasyncSync, readSync, rmSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
-import { stateName } from '../../machines/step.js';
+import { stateName } from '../../machines/states.js';
 import { Refusal } from '../system/errors.js';
 import { listFolder, replaceFile, sizeOf, withFile } from '../system/files.js';
 import { readRange } from '../system/log-file.js';
@@ -9,6 +9,8 @@ import { indexPath } from './paths.js';
 
 const ID_WIDTH = 20;
 const WIDTH = 56;
+/** A longer state is cut, so it may be found under a prefix that it lacks. Its record has the whole name. */
+const STATE_WIDTH = WIDTH - ID_WIDTH - 1;
 const PAGE = 1024;
 /** Follows the last line, so that a file cut short between two lines is noticed too. */
 const END = '\n';
@@ -53,9 +55,10 @@ export class StateIndex {
 
   /** Newest first. `states` are prefixes such as `failed` or `halted.`; `before` is an id to continue from. */
   *newest({ states = [''], before }: { states?: string[]; before?: string } = {}): Generator<IndexLine> {
+    const prefixes = states.map((state) => state.slice(0, STATE_WIDTH));
     for (let cursor = before; ;) {
       const page = this.mending(() => {
-        const end = this.skipOthers(cursor ? this.position(cursor) : this.length, states);
+        const end = this.skipOthers(cursor ? this.position(cursor) : this.length, prefixes);
         const lines = this.read(Math.max(0, end - PAGE), end);
         if (lines && cursor && entryOf(lines, 0).id >= cursor) throw new DamagedIndex();
         return lines;
@@ -63,7 +66,7 @@ export class StateIndex {
       if (!page) return;
       cursor = entryOf(page, 0).id;
       for (let offset = page.length - WIDTH; offset >= 0; offset -= WIDTH) {
-        if (states.some((state) => page.startsWith(state, offset + ID_WIDTH))) yield entryOf(page, offset);
+        if (prefixes.some((state) => page.startsWith(state, offset + ID_WIDTH))) yield entryOf(page, offset);
       }
     }
   }
@@ -95,7 +98,7 @@ export class StateIndex {
       return read();
     } catch (error) {
       if (!(error instanceof DamagedIndex)) throw error;
-      // Its absence is what tells the supervisor.
+      // A missing index makes the supervisor rebuild it from the records.
       rmSync(this.path, { force: true });
       this.standIn = this.fromRecords([]);
       return read();
@@ -172,7 +175,8 @@ export class StateIndex {
   }
 }
 
-const lineOf = ({ id, state }: IndexLine): string => `${(id.padEnd(ID_WIDTH) + state).padEnd(WIDTH - 1)}\n`;
+const lineOf = ({ id, state }: IndexLine): string =>
+  `${(id.padEnd(ID_WIDTH) + state.slice(0, STATE_WIDTH)).padEnd(WIDTH - 1)}\n`;
 
 function entryOf(page: string, offset: number): IndexLine {
   return {

@@ -1,14 +1,15 @@
-import { mkdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import type { Kind } from '../../machines/messages.js';
 import { digest } from '../system/digest.js';
-import { readText, syncFolder } from '../system/files.js';
-import { chain, readAuditHead, type AuditHead } from './audit.js';
-import { readBlob } from './documents.js';
+import { chain, type AuditHead } from './audit.js';
+import type { Batch, Saved } from './batch.js';
+import { BLOBS, type BlobKind, type Blobs } from './blobs.js';
+import type { Disk } from './disk.js';
+import { damaged, FORMAT, openText, unlessDamaged, type Shape } from './format.js';
 import { nextId } from './ids.js';
-import { appendBatch, applyBatches, readBatches, type Batch, type Saved } from './journal.js';
+import { readLessons, type Lesson } from './lessons.js';
 import { blobFile } from './paths.js';
-import { StateIndex } from './state-index.js';
 
 const BLOBS_KEPT = 256;
 
@@ -20,24 +21,19 @@ export class Store {
   private readonly blobs = new Map<string, unknown>();
   private readonly lastIds = new Map<string, string>();
 
-  constructor(readonly stateDir: string) {
-    mkdirSync(stateDir, { recursive: true, mode: 0o700 });
-    applyBatches(stateDir, readBatches(stateDir));
-    syncFolder(stateDir);
-    syncFolder(dirname(stateDir));
-    const { torn, ...head } = readAuditHead(stateDir);
+  constructor(readonly disk: Disk) {
+    const { torn, ...head } = disk.auditHead;
     this.open = { files: {}, audit: { from: head.bytes, text: torn ? '\n' : '' } };
     this.head = { ...head, bytes: head.bytes + this.open.audit.text.length };
   }
 
   newId(kind: 'job' | 'task'): string {
-    const last = this.lastIds.get(kind) ?? new StateIndex(this.stateDir, kind).lastId;
-    const id = nextId(kind, last);
+    const id = nextId(kind, this.lastIds.get(kind) ?? this.disk.lastId(kind));
     this.lastIds.set(kind, id);
     return id;
   }
 
-  /** Returns the entry's number. */
+  /** Returns the entry's number. `errand` stands for a request that has no job. */
   audit(machine: Kind | 'errand', id: string, event: string, data: object): number {
     const { head, line } = chain(this.head, { event, machine, id, ...data });
     this.head = head;
@@ -45,49 +41,79 @@ export class Store {
     return head.seq;
   }
 
+  /** `file` is relative to the state folder. It is stored with the next commit. */
   putFile(file: string, content: string): void {
     this.open.files[file] = content;
   }
 
-  file(file: string): string | null {
-    const batch = [this.open, ...this.unapplied].find(({ files }) => file in files);
-    return batch?.files[file] ?? readText(join(this.stateDir, file));
+  /** Null when there is no such file, stored or about to be. */
+  file<T>(file: string, shape: Shape<T>): T | null {
+    const batch = [...this.unapplied, this.open].findLast(({ files }) => file in files);
+    const text = batch?.files[file] ?? this.disk.readFile(file);
+    return text === null ? null : openText(join(this.disk.stateDir, file), text, shape);
   }
 
-  putBlob(value: object): string {
-    const blob = digest(value);
-    if (!this.blobs.has(blob)) this.putFile(blobFile(blob), JSON.stringify(value));
-    this.remember(blob, value);
-    return blob;
+  /**
+   * Stores a blob and gives its name. If the blob named `earlier` has the same content, that name is kept:
+   * an older Signalbox may have named it otherwise, and a new name would count as a new version.
+   */
+  putBlob<K extends BlobKind>(kind: K, given: Blobs[K], earlier?: string): string {
+    const value = BLOBS[kind].schema.parse(given);
+    if (
+      earlier &&
+      isDeepStrictEqual(
+        value,
+        unlessDamaged(() => this.blob(kind, earlier)),
+      )
+    )
+      return earlier;
+    const name = digest(value);
+    if (!this.blobs.has(name)) this.putFile(blobFile(name), JSON.stringify({ format: FORMAT, ...value }));
+    this.remember(name, value);
+    return name;
   }
 
-  blob<T>(blob: string): T {
-    const pending = (): Pick<Batch, 'files'> | undefined =>
-      [this.open, ...this.unapplied].find(({ files }) => blobFile(blob) in files);
-    const value =
-      this.blobs.get(blob) ??
-      (pending() ? (JSON.parse(this.file(blobFile(blob)) ?? '') as T) : readBlob<T>(this.stateDir, blob));
-    this.remember(blob, value);
-    return value as T;
+  blob<K extends BlobKind>(kind: K, name: string): Blobs[K] {
+    const value = (this.blobs.get(name) as Blobs[K] | undefined) ?? this.file(blobFile(name), BLOBS[kind]);
+    if (!value) throw damaged(join(this.disk.stateDir, blobFile(name)), 'it is missing.');
+    this.remember(name, value);
+    return value;
+  }
+
+  lessons(): Lesson[] {
+    return readLessons((file, shape) => this.file(file, shape));
+  }
+
+  /** Gives a function that takes back all that is put or audited from now on. No commit may come between. */
+  savepoint(): () => void {
+    const [head, files, audit] = [this.head, { ...this.open.files }, { ...this.open.audit }];
+    return () => {
+      // A blob in memory counts as stored, and would not be written when it is next put.
+      this.blobs.clear();
+      this.head = head;
+      this.open = { files, audit };
+    };
   }
 
   /** After this, the documents and all that was put or audited survive a crash. */
   commit(saved: Saved[]): void {
     if (saved.length === 0 && !this.open.audit.text && Object.keys(this.open.files).length === 0) return;
-    this.unapplied.push(appendBatch(this.stateDir, { saved, ...this.open }, this.unapplied));
+    const batch = { saved, ...this.open };
+    this.disk.append(batch, this.unapplied);
+    this.unapplied.push(batch);
     this.open = { files: {}, audit: { from: this.head.bytes, text: '' } };
   }
 
   /** After this, readers see all that was committed. */
-  publish(): void {
+  writeOut(): void {
     if (this.unapplied.length === 0) return;
-    applyBatches(this.stateDir, this.unapplied);
+    this.disk.apply(this.unapplied);
     this.unapplied = [];
   }
 
-  private remember(blob: string, value: unknown): void {
-    this.blobs.delete(blob);
-    this.blobs.set(blob, value);
+  private remember(name: string, value: unknown): void {
+    this.blobs.delete(name);
+    this.blobs.set(name, value);
     if (this.blobs.size > BLOBS_KEPT) this.blobs.delete(this.blobs.keys().next().value ?? '');
   }
 }

@@ -1,12 +1,9 @@
-import { randomUUID } from 'node:crypto';
 import { modelFor } from '../agents/index.js';
 import { loadProtocol } from '../config/load.js';
 import type { Protocol } from '../config/protocol.js';
 import { inspectRepository } from '../git/inspect.js';
 import type { Repository } from '../git/repository.js';
-import type { Setup, SetupOptions } from '../store/frozen.js';
-import type { Caller } from '../supervisor/requests/types.js';
-import { digest } from '../system/digest.js';
+import type { Setup, SetupOptions } from '../store/blobs.js';
 import { Refusal } from '../system/errors.js';
 import { signalboxHome, type Env } from '../system/home.js';
 import { executableOf, jobEnvironment, signingKeyOf } from '../work/environment.js';
@@ -41,29 +38,4 @@ export async function freezeSetup(
   const executables = { coder: executableOf(protocol.coder, env), judge: executableOf(protocol.judge, env) };
   const home = signalboxHome(env);
   return { protocol, options, root: repository.root, home, signingKey: signingKeyOf(home), executables, ...facts };
-}
-
-export interface Sender {
-  via: Caller['via'];
-  /** An MCP connection's own id. Otherwise `SIGNALBOX_SESSION`, or the day. */
-  session?: string;
-  env: Env;
-  /** `asked` is the request as the client made it. */
-  idempotency?: { key: string; asked: unknown };
-}
-
-export function sessionOf({ session, env }: Pick<Sender, 'session' | 'env'>): string {
-  return (session ?? (env.SIGNALBOX_SESSION || new Date().toLocaleDateString('sv'))).slice(0, 64);
-}
-
-export function callerOf(repository: Repository, setup: Setup, { via, session, env, idempotency }: Sender): Caller {
-  return {
-    via,
-    session: sessionOf({ session, env }),
-    root: repository.root,
-    environment: jobEnvironment(repository, setup.protocol, env),
-    env,
-    // Even without a key of the client's, a request must be safe to send again after a crash.
-    idempotency: { key: idempotency?.key ?? randomUUID(), asked: digest(idempotency?.asked ?? null) },
-  };
 }

@@ -1,46 +1,45 @@
 import { isAbsolute, relative } from 'node:path';
 import type { Outline } from '../../machines/plan/context.js';
 import type { Criterion } from '../../machines/schemas.js';
-import type { TaskContext, TaskVersion } from '../../machines/task/context.js';
+import type { TaskVersion } from '../../machines/task/parts.js';
 import type { PlanTask } from '../plans/plan.js';
-import type { FrozenPlan, FrozenTask, Setup } from '../store/frozen.js';
+import type { FrozenPlan, FrozenTask } from '../store/blobs.js';
+import type { Store } from '../store/store.js';
 import { digest } from '../system/digest.js';
-
-export function testCommandOf({ module, setup: { protocol } }: FrozenTask): string | null {
-  return (module !== null && protocol.modules[module]?.test) || protocol.test;
-}
+import {
+  gateFingerprints,
+  instructionsFingerprint,
+  planTaskFingerprint,
+  specFingerprint,
+  trainFingerprint,
+} from './fingerprints.js';
 
 function kindOf({ hints }: Criterion): TaskVersion['criteria'][number]['kind'] {
   if (hints.length === 0) return 'judged';
   return hints.some((hint) => hint.kind !== 'manual') ? 'automated' : 'manual';
 }
 
-export function trainRules({
-  protocol: { test, prepare, copy, app, env, confinement, fleet },
-  signCommits,
-}: Setup): string {
-  return digest({ test, prepare, copy, app, env, confinement, fleet, signCommits });
+/** A version that a task has run under. */
+export interface EarlierVersion {
+  task: FrozenTask;
+  version: TaskVersion;
+}
+
+/**
+ * A gate that has not changed keeps its stored fingerprint. Format 1 hashed a judge's settings in the order in which
+ * they happened to be merged, so the same gate can have another fingerprint today.
+ */
+function gatesOf(task: FrozenTask, earlier?: EarlierVersion): Record<string, string> {
+  const before = earlier ? gateFingerprints(earlier.task) : {};
+  const gates = Object.entries(gateFingerprints(task));
+  return Object.fromEntries(gates.map(([id, now]) => [id, (before[id] === now && earlier?.version.gates[id]) || now]));
 }
 
 /** What the task machine needs to know of a frozen task. */
-export function versionOf(task: FrozenTask, blob: string): TaskVersion {
+export function versionOf(task: FrozenTask, blob: string, earlier?: EarlierVersion): TaskVersion {
   const { protocol, base } = task.setup;
-  const { limits, validators, policy, judge } = protocol;
-  const instructions = digest([task.spec, task.guidance]);
-  const gates: Record<string, string> = Object.fromEntries([
-    ['prepare', digest(protocol.prepare)],
-    ...validators.map((validator) => [validator.id, digest([validator, policy, validator.command ?? judge])] as const),
-    ...task.criteria.map(
-      (criterion) =>
-        [
-          `criterion:${criterion.id}`,
-          digest(criterion.hints.length > 0 ? criterion.hints : [criterion, judge]),
-        ] as const,
-    ),
-    ['test', digest([testCommandOf(task), protocol.test])],
-    ['scope', digest([protocol.protected, task.frozen, task.module && protocol.modules[task.module]?.paths])],
-    ['hygiene', digest([protocol.allow_secrets, task.setup.preCommitHook])],
-  ]);
+  const { limits, validators, policy } = protocol;
+  const gates = gatesOf(task, earlier);
   return {
     blob,
     title: task.title,
@@ -60,10 +59,10 @@ export function versionOf(task: FrozenTask, blob: string): TaskVersion {
     hasJudge: protocol.judge !== null,
     external: protocol.coder.agent === 'external',
     digests: {
-      instructions,
-      spec: digest([instructions, task.criteria]),
+      instructions: instructionsFingerprint(task),
+      spec: specFingerprint(task),
       rules: digest(gates),
-      train: trainRules(task.setup),
+      train: trainFingerprint(task.setup),
     },
     gates,
   };
@@ -98,16 +97,16 @@ export function taskOfPlan(
 
 export function outlineOf({ plan }: Pick<FrozenPlan, 'plan'>): Outline[] {
   const positions = new Map(plan.tasks.map((task, index) => [task.name, index]));
-  return plan.tasks.map(({ name, dependsOn, wave, description, criteria, module, frozen, title }) => ({
-    name,
-    // Moving a task, or giving it more time or effort, does not undo it.
-    digest: digest([title, description, criteria, module, frozen]).slice(0, 12),
-    needs: dependsOn && dependsOn.flatMap((need) => positions.get(need) ?? []),
-    wave,
+  return plan.tasks.map((task) => ({
+    name: task.name,
+    digest: planTaskFingerprint(task),
+    needs: task.dependsOn && task.dependsOn.flatMap((need) => positions.get(need) ?? []),
+    wave: task.wave,
   }));
 }
 
-/** What a person's decision is bound to: the task, its spec, the tree and the verdicts that they were shown. */
-export function bindingOf({ id, jobs, version, work, halt, pendingReview }: TaskContext): string {
-  return digest([id, jobs.at(-1), version.digests.spec, work?.tree ?? null, halt, pendingReview]);
+/** Stores a frozen task, and gives its version. `earlier` is the one that it follows, if it has run before. */
+export function storeVersion(store: Store, task: FrozenTask, earlier?: TaskVersion): TaskVersion {
+  const blob = store.putBlob('task', task, earlier?.blob);
+  return versionOf(task, blob, earlier && { version: earlier, task: store.blob('task', earlier.blob) });
 }

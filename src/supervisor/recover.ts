@@ -1,13 +1,13 @@
 import { join } from 'node:path';
-import type { JobContext } from '../../machines/job/chart.js';
-import { lostOutcome, lostPlanEnded, lostReport, trainOf } from '../../machines/lost-records.js';
+import type { JobContext } from '../../machines/job/context.js';
+import { lostPlanEnded, lostReport, outcomeOfFault, trainOf } from '../../machines/lost-records.js';
 import type { Kind } from '../../machines/messages.js';
 import type { Fault } from '../../machines/schemas.js';
-import { standing } from '../../machines/step.js';
-import type { Runtime } from '../effects/runtime.js';
+import { jobsOf } from '../../machines/step.js';
 import { clearOwnLocks } from '../git/locks.js';
 import { stateDirOf } from '../git/repository.js';
-import { listActive, missingRecord, pastDamage } from '../store/documents.js';
+import { listActive, missingRecord } from '../store/documents.js';
+import { pastDamage } from '../store/format.js';
 import { markActive } from '../store/journal.js';
 import { activeFolder, runFolder } from '../store/paths.js';
 import { clearChildren, wasLaunched } from '../system/children/child.js';
@@ -18,6 +18,7 @@ import { CODER } from '../work/agent/code.js';
 import { faultOf } from '../work/fault.js';
 import type { Actor } from './engine.js';
 import type { Runner } from './runner.js';
+import type { Runtime } from './runtime.js';
 
 /** A dead supervisor's git may still be writing where the next is about to, or may have died holding a lock. */
 export async function outlastPredecessor(commonDir: string): Promise<void> {
@@ -51,7 +52,7 @@ function failOrphanedJob(runtime: Runtime, job: JobContext): void {
   if (!fault) return;
   const worktree = kind === 'task' ? pool.ownedBy(job.subject) : null;
   const hint = worktree ? `${fault.hint} The task's work is in ${worktree.path}.` : fault.hint;
-  engine.send('job', job.id, { type: 'ended', outcome: lostOutcome({ ...fault, hint }) });
+  engine.send('job', job.id, { type: 'ended', outcome: outcomeOfFault({ ...fault, reason: 'record_lost', hint }) });
   const folder = runFolder(stateDir, kind, job.subject);
   for (const step of listFolder(folder)) void clearChildren(join(folder, step));
   const parent = job.parentId ? engine.context('job', job.parentId) : null;
@@ -60,6 +61,15 @@ function failOrphanedJob(runtime: Runtime, job: JobContext): void {
   const node = engine.context('plan', parent.subject).nodes.find(({ task }) => task?.jobId === job.id);
   if (node?.task)
     engine.send('plan', parent.subject, { type: 'task.reported', name: node.name, report: lostReport(node.task) });
+}
+
+/** In format 1 a job could be stored although its event was then refused. Nothing would ever end it. */
+function failUnstartedJob({ engine }: Runtime, { id, kind, subject, outcome }: JobContext): void {
+  const context = outcome ? null : engine.find(kind, subject)?.document.snapshot.context;
+  if (!context || jobsOf(context).includes(id)) return;
+  const hint = `The ${kind} ${subject} did not accept this run. Ask for it again.`;
+  const fault = { type: 'internal_error', reason: 'never_started', hint } as const;
+  engine.send('job', id, { type: 'ended', outcome: outcomeOfFault(fault) });
 }
 
 /** Restores what a task held in memory only: its slot, and the duty to free its worktree once its capture is stored. */
@@ -77,9 +87,12 @@ export function recover(runtime: Runtime, runner: Runner): void {
   const actors = loadUnfinished(runtime);
   const all = <K extends Kind>(kind: K): Actor<K>[] => actors.filter((each): each is Actor<K> => each.kind === kind);
   for (const task of all('task')) restoreHoldings(runtime, task);
-  for (const { document } of all('job')) pastDamage(() => failOrphanedJob(runtime, document.snapshot.context));
+  for (const job of all('job')) {
+    pastDamage(() => failOrphanedJob(runtime, job.document.snapshot.context));
+    pastDamage(() => failUnstartedJob(runtime, job.document.snapshot.context));
+  }
   for (const { kind, id, document } of [...all('task'), ...all('plan')]) {
-    const train = trainOf(standing<'task' | 'plan'>(document.snapshot));
+    const train = trainOf(kind, document.snapshot);
     const fault = train === null ? null : lossOf(runtime, 'train', train);
     if (fault) runtime.engine.send(kind, id, { type: 'fault', fault });
   }

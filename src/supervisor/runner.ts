@@ -1,10 +1,10 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Events, Kind, Untimed } from '../../machines/messages.js';
-import { stateName } from '../../machines/step.js';
+import { stateName } from '../../machines/states.js';
 import { tidyFleet } from '../effects/fleet.js';
 import { effects } from '../effects/index.js';
-import type { Effect, EffectRun, Runtime } from '../effects/runtime.js';
+import type { Effect, EffectRun } from '../effects/runtime.js';
 import { retireSteps } from '../fleet/ledger.js';
 import type { Document } from '../store/documents.js';
 import { runFolder } from '../store/paths.js';
@@ -13,6 +13,7 @@ import { listFolder } from '../system/files.js';
 import { faultOf } from '../work/fault.js';
 import type { Actor } from './engine.js';
 import { narrate } from './narrate.js';
+import type { Runtime } from './runtime.js';
 
 interface Running {
   step: number;

@@ -1,22 +1,18 @@
 import { existsSync, truncateSync } from 'node:fs';
-import { Logins } from '../effects/logins.js';
-import type { Runtime } from '../effects/runtime.js';
+import { openDisk } from '../store/disk.js';
 import { expireFiles } from '../store/expire.js';
 import { Store } from '../store/store.js';
 import { messageOf } from '../system/errors.js';
 import { sizeOf } from '../system/files.js';
-import { Slots } from '../system/slots.js';
-import { faultOf } from '../work/fault.js';
 import { Pool } from '../work/worktree/pool.js';
-import { Engine } from './engine.js';
-import { liveSupervisor, supervisorLog } from './process/discovery.js';
+import { createRuntime } from './create-runtime.js';
+import { liveSupervisor, supervisorLog, supervisorProgram } from './process/discovery.js';
 import type { SupervisorLock } from './process/lock.js';
 import { listen, type Answerer } from './process/socket-server.js';
 import { outlastPredecessor, recover } from './recover.js';
 import { handle } from './requests/index.js';
 import { clearRequestsWithoutJob, hasRequestsWithoutJob } from './requests/without-job.js';
 import { Runner } from './runner.js';
-import { startTasks } from './start-tasks.js';
 
 const IDLE_MS = 3000;
 const MOST_LOG_BYTES = 1024 * 1024;
@@ -28,20 +24,15 @@ export async function supervise(lock: SupervisorLock): Promise<void> {
     if (sizeOf(supervisorLog(stateDir)) > MOST_LOG_BYTES) truncateSync(supervisorLog(stateDir));
   };
   trimLog();
-  const engine = new Engine(new Store(stateDir), {
+  const store = new Store(openDisk(stateDir));
+  await outlastPredecessor(commonDir);
+  const runtime = createRuntime(store, {
+    ...{ commonDir, stateDir, pool: new Pool({ commonDir, stateDir }) },
+    wake: { program: supervisorProgram(), commonDir },
     saved: (actor) => runner.follow(actor),
-    startTasks: (plan, names) => startTasks(runtime, plan, names),
-    faultOf,
     broken: (error) => lock.fail(error),
   });
-  await outlastPredecessor(commonDir);
-  const shared = {
-    pool: new Pool({ commonDir, stateDir }),
-    coders: new Slots(),
-    checks: new Slots(),
-    logins: new Logins(),
-  };
-  const runtime: Runtime = { commonDir, stateDir, engine, ...shared, environments: new Map() };
+  const { engine } = runtime;
   const runner = new Runner(runtime);
 
   const leave = (): never => {

@@ -1,12 +1,12 @@
 import { delimiter, isAbsolute, resolve } from 'node:path';
+import * as z from 'zod/mini';
+import { text, texts } from '../../machines/schemas.js';
 import { isInside, realPath } from './real-path.js';
 import { looksSecret } from './secrets.js';
 
 /** A job's environment as it is stored: of its secrets, only the names. */
-export interface FrozenEnv {
-  values: Record<string, string>;
-  secrets: string[];
-}
+export const frozenEnvSchema = z.object({ values: z.record(text, text), secrets: texts });
+export type FrozenEnv = z.infer<typeof frozenEnvSchema>;
 
 export interface FreezeOptions {
   /** The user's checkouts, whose code a job must not pick up. */

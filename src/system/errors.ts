@@ -1,3 +1,5 @@
+import type { HaltReason } from '../../machines/halt-reasons.js';
+import type { Why } from '../../machines/moves.js';
 import type { FaultType } from '../../machines/schemas.js';
 
 /** A request that is turned down, with a stable code, the cause and the remedy. Users see no stack for it. */
@@ -7,16 +9,19 @@ export class Refusal extends Error {
     message: string,
     readonly hint: string,
     /** The task or plan whose accepted moves belong in the answer. */
-    readonly about: { task?: string; plan?: string } = {},
+    readonly about: Why['about'] = {},
   ) {
     super(message);
   }
 }
 
+/** A machine's reason, as an error. */
+export const refusalFor = ({ code, message, hint, about }: Why): Refusal => new Refusal(code, message, hint, about);
+
 /** Thrown by an effect when the surroundings, not the work, are at fault. It halts the task as `type`. */
 export class FaultError extends Error {
   constructor(
-    readonly reason: string,
+    readonly reason: HaltReason,
     hint: string,
     readonly type: FaultType = 'environment_error',
   ) {

@@ -41,10 +41,7 @@ export function fenced(text: string): string {
   return `${fence}\n${text.trim()}\n${fence}`;
 }
 
-/** One word for a POSIX shell. */
-export function shellQuote(word: string): string {
-  return /^[\w@%+:,./-]+$/.test(word) || /^-[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-}
+export { shellQuote } from '../../machines/moves.js';
 
 export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');

@@ -3,6 +3,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { join } from 'node:path';
 import type { Repository } from '../git/repository.js';
 import type { Context } from '../operations/context.js';
+import { commandLineUser } from '../submission/sender.js';
 import { Refusal } from '../system/errors.js';
 import { readText, replaceFile } from '../system/files.js';
 import { newToken, sameSecret } from './guard.js';
@@ -26,7 +27,7 @@ export interface WatchLinks {
 
 /** The key is kept with the repository's state, so that links outlive the server. Deleting it revokes them all. */
 export function watchLinks({ repository, ttlSeconds }: { repository: Repository; ttlSeconds: number }): WatchLinks {
-  const context: Context = { repository, cwd: repository.root, sender: { via: 'cli', env: process.env } };
+  const context: Context = { repository, cwd: repository.root, sender: commandLineUser(process.env) };
   const keyPath = join(repository.stateDir, 'watch.key');
   const sign = (key: string, jobId: string, expires: string): string =>
     createHmac('sha256', key).update(`${jobId}\n${expires}`).digest('base64url');

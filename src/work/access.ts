@@ -6,11 +6,11 @@ import { linkedWorktrees } from '../git/worktrees.js';
 import type { Access } from '../system/confine.js';
 import { isInside } from '../system/real-path.js';
 import { socketFolder } from '../system/socket-folder.js';
-import type { Place } from './commands.js';
+import type { CommandPlace } from './commands.js';
 import type { Resources } from './resources.js';
 
 /** What a confined command at this place may not change, and may not see. */
-export function accessOf({ repository, setup, git }: Resources, place: Place): Access {
+export function accessOf({ repository, setup, git }: Resources, place: CommandPlace): Access {
   const { commonDir } = repository;
   const { root, home, hooksFolder, signingKey } = setup;
   const mainCheckout = commonDir.endsWith('/.git') ? [dirname(commonDir)] : [];

@@ -1,10 +1,12 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import * as z from 'zod/mini';
 import { makeCommit, revision, type Revision } from '../git/commits.js';
 import { runCoder } from './agent/code.js';
 import type { Executor } from './executor.js';
 import { localExecutor } from './local-executor.js';
-import { once, type Resources } from './resources.js';
+import { once } from './once.js';
+import type { Resources } from './resources.js';
 import { commitOf } from './worktree/capture.js';
 import { freePort } from './worktree/prepare.js';
 
@@ -44,7 +46,7 @@ export const checkoutExecutor: Executor = {
   prepare: () => Promise.resolve(),
   async code(resources, assignment, prompt, onSilence) {
     const scratch = join(resources.setup.home, 'scratch', assignment.taskId);
-    const port = await once(resources, 'port', () => freePort(resources.pool.portsInUse()));
+    const port = await once(resources, 'port', z.number(), () => freePort(resources.pool.portsInUse()));
     const coded = await runCoder(
       resources,
       { path: resources.setup.root, gitDir: scratch, scratch, port },

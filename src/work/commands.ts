@@ -9,7 +9,7 @@ import { accessOf } from './access.js';
 import type { Resources } from './resources.js';
 
 /** Where a command runs. */
-export interface Place {
+export interface CommandPlace {
   path: string;
   gitDir: string;
   scratch: string;
@@ -32,14 +32,14 @@ export function confinementOf({ setup }: Pick<Resources, 'setup'>): string | nul
 }
 
 /** With no `prepare` to install a Python project, its imports would find an editable install of the user's checkout. */
-function pythonPath({ setup }: Resources, { path }: Place, env: Env): Env {
+function pythonPath({ setup }: Resources, { path }: CommandPlace, env: Env): Env {
   const has = (name: string): boolean => existsSync(join(path, name));
   if (setup.protocol.prepare || !['pyproject.toml', 'setup.py'].some(has)) return {};
   return { PYTHONPATH: [has('src') ? join(path, 'src') : path, env.PYTHONPATH].filter(Boolean).join(delimiter) };
 }
 
 /** A command line that runs a coder or a coder's code. */
-export function untrusted(resources: Resources, place: Place, argv: string[], env: Env): Command {
+export function untrusted(resources: Resources, place: CommandPlace, argv: string[], env: Env): Command {
   const variables = { ...env, ...pythonPath(resources, place, env), SIGNALBOX_PORT: String(place.port) };
   const command = { argv, cwd: place.path, env: variables };
   if (!confinementOf(resources)) return command;

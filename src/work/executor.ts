@@ -1,31 +1,36 @@
-import type { Hint } from '../../machines/schemas.js';
-import type { CoderEnding, Work } from '../../machines/task/context.js';
-import type { FrozenTask } from '../store/frozen.js';
+import * as z from 'zod/mini';
+import { flag, maybeNumber, maybeText, number, type Hint } from '../../machines/schemas.js';
+import { coderEndingSchema, savedWorkSchema } from '../../machines/task/parts.js';
+import { text } from '../agents/fields.js';
+import { frozenTaskSchema } from '../store/blobs.js';
 import type { Resources } from './resources.js';
 
 /** A task at one attempt. Like every request and result here, it is plain JSON. */
-export interface Assignment {
-  taskId: string;
-  task: FrozenTask;
-  attempt: number;
+export const assignmentSchema = z.object({
+  taskId: text,
+  task: frozenTaskSchema,
+  attempt: number,
   /** The target's commit that the work builds on. */
-  start: string;
-  work: Work | null;
+  start: text,
+  work: z.nullable(savedWorkSchema),
   /** The work itself may have broken `prepare`, and the coder is to mend it. */
-  mayBeUnprepared: boolean;
-}
+  mayBeUnprepared: flag,
+});
 
-export interface Coded {
-  ending: CoderEnding;
+export const codedSchema = z.object({
+  ending: coderEndingSchema,
   /** The coder's last message, redacted. */
-  said: string;
+  said: text,
   /** The text of the receipt that it handed in. */
-  receipt: string | null;
-}
+  receipt: maybeText,
+});
+
+/** One commit on `start`, which may be on no branch yet. */
+export const commitSchema = z.partial(savedWorkSchema, { branch: true });
 
 export interface Captured {
-  /** One commit on `start`; null when it would change nothing. */
-  commit: Omit<Work, 'branch'> | null;
+  /** Null when it would change nothing. */
+  commit: z.infer<typeof commitSchema> | null;
   hookRejection: string | null;
 }
 
@@ -38,21 +43,26 @@ export interface CheckRequest {
   env?: Record<string, string>;
 }
 
-export interface CheckResult {
-  passed: boolean;
-  output: string;
+export const checkResultSchema = z.object({
+  passed: flag,
+  output: text,
   /** Null for a hint that is no command, and for a command that timed out. */
-  code: number | null;
-  timedOut: boolean;
-}
+  code: maybeNumber,
+  timedOut: flag,
+});
 
-export interface Checked {
-  results: CheckResult[];
+export const checkedSchema = z.object({
+  results: z.array(checkResultSchema),
   /** Another check ran at the same time, and may have shared a port or a database with this one. */
-  shared: boolean;
-}
+  shared: flag,
+});
 
-/** The heavy effects, wherever they run. Each may be called again for the same scope, and then carries on. */
+export type Assignment = z.infer<typeof assignmentSchema>;
+export type Coded = z.infer<typeof codedSchema>;
+export type CheckResult = z.infer<typeof checkResultSchema>;
+export type Checked = z.infer<typeof checkedSchema>;
+
+/** The heavy effects, wherever they run. Each may be called again for the same effect, and then carries on. */
 export interface Executor {
   /** Gets a worktree ready, so that a broken set-up is found before anyone is paid. */
   prepare(resources: Resources, assignment: Assignment): Promise<void>;

@@ -1,3 +1,4 @@
+import { haltReasonOf } from '../../machines/halt-reasons.js';
 import type { Fault } from '../../machines/schemas.js';
 import { codeOf, FaultError, isOutOfSpace, messageOf, Refusal } from '../system/errors.js';
 import { createRedactor } from '../system/redact.js';
@@ -9,7 +10,8 @@ export function faultOf(error: unknown): Fault {
   const redact = createRedactor([]);
   const hint = redact(messageOf(error));
   if (error instanceof FaultError) return { type: error.type, reason: error.reason, hint };
-  if (error instanceof Refusal) return { type: 'environment_error', reason: error.code, hint: `${hint} ${error.hint}` };
+  if (error instanceof Refusal)
+    return { type: 'environment_error', reason: haltReasonOf(error.code), hint: `${hint} ${error.hint}` };
   if (SHORTAGES.has(codeOf(error) ?? '')) {
     return {
       type: 'environment_error',

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
-import type { Setup } from '../store/frozen.js';
+import type { Setup } from '../store/blobs.js';
 import { readText } from '../system/files.js';
 import type { Env } from '../system/home.js';
 import { createRedactor } from '../system/redact.js';

@@ -1,14 +1,14 @@
-import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Usage } from '../../machines/schemas.js';
 import type { Agent } from '../agents/agent.js';
-import type { Git } from '../git/git.js';
+import { Git } from '../git/git.js';
 import type { Repository } from '../git/repository.js';
-import type { Setup } from '../store/frozen.js';
+import type { Setup } from '../store/blobs.js';
 import type { ChildSpec } from '../system/children/child.js';
-import { readText } from '../system/files.js';
+import { NON_INTERACTIVE, type FrozenEnv } from '../system/environment.js';
+import { FaultError } from '../system/errors.js';
 import type { Env } from '../system/home.js';
 import type { Slots } from '../system/slots.js';
+import { redactorOf } from './own-secrets.js';
 import type { Pool } from './worktree/pool.js';
 
 /** All that one run of one effect has to work with. */
@@ -31,24 +31,42 @@ export interface Resources {
   /** A new redactor; each stream needs its own. */
   redactor(): (text: string) => string;
   /** Adds redacted lines to the job's log. */
-  log(lines: string[]): void;
+  log: (lines: string[]) => void;
   /** Adds a remark to the task's record. */
-  note(text: string): void;
-  spend(usage: Usage): void;
+  note: (text: string) => void;
+  spend: (usage: Usage) => void;
 }
 
-/** Works a value out once for an effect, so that starting it again gives the same answer. */
-export async function once<T>(
-  resources: Pick<Resources, 'dir'>,
-  name: string,
-  compute: () => Promise<T> | T,
-): Promise<T> {
-  const path = join(resources.dir, `${name}.json`);
-  const known = readText(path);
-  if (known) return JSON.parse(known) as T;
-  const value = await compute();
-  mkdirSync(resources.dir, { recursive: true, mode: 0o700 });
-  writeFileSync(`${path}.new`, JSON.stringify(value));
-  renameSync(`${path}.new`, path);
-  return value;
+/** What differs between the supervisor and a fleet worker. */
+export interface Surroundings extends Omit<Resources, 'git' | 'env' | 'redactor'> {
+  environment: FrozenEnv;
+  /** Variables for the engine's own git. */
+  gitEnv: Env;
+}
+
+/** The engine's own git in a repository, with a job's environment. */
+export function gitWith(commonDir: string, { values }: FrozenEnv, extra: Env): Git {
+  return new Git(commonDir, { ...values, ...NON_INTERACTIVE, ...extra, GIT_DIR: commonDir });
+}
+
+export function createResources({ environment, gitEnv, ...given }: Surroundings): Resources {
+  const { setup, privateEnv } = given;
+  const { values, secrets } = environment;
+  const withValue = (name: string): [string, string] => {
+    const value = privateEnv[name];
+    if (value !== undefined) return [name, value];
+    throw new FaultError(
+      'secret_missing',
+      `The supervisor was restarted without ${name}, whose value is never stored. Retry from a shell that has it.`,
+    );
+  };
+  return {
+    ...given,
+    git: gitWith(given.repository.commonDir, environment, gitEnv),
+    redactor: () => redactorOf(setup, secrets, privateEnv),
+    env(agent) {
+      const passed = secrets.filter((name) => setup.protocol.env.includes(name) || agent?.ownsVariable(name));
+      return { ...values, ...NON_INTERACTIVE, ...Object.fromEntries(passed.map(withValue)) };
+    },
+  };
 }

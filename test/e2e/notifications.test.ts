@@ -72,10 +72,12 @@ test("a plan's halt, escalation and silence are each told once, and its end", as
   const brief = ({ event, plan, title, next_command }: any) => [event, plan, title, next_command.split(' ')[1]];
   expect(told().map(brief).sort()).toEqual([
     ['authorization_needed', 'night', 'unsure', 'authorize'],
-    ['job_finished', 'night', 'Night', 'report'],
+    ['job_finished', 'night', 'Night', 'run'],
     ['job_silent', 'night', 'quiet', 'logs'],
     ['task_halted', 'night', 'bad', 'run'],
   ]);
+  for (const { job_id, next_command } of told().filter(({ event }) => event !== 'job_silent'))
+    expect((await box.run(['job', 'status', job_id])).json.next[0].command).toBe(next_command);
 });
 
 test('a target that hangs or fails holds up no job and no other target', async () => {

@@ -85,6 +85,21 @@ story(
 );
 
 story(
+  'a fresh start archives the old work, and a repair gets its slot',
+  'saving task (startingOver|awaitingSlot)',
+  {
+    protocol: { ...MERGE, limits: { attempts: 2 } },
+    coder: 'echo $SIGNALBOX_ATTEMPT > try-$SIGNALBOX_ATTEMPT.txt; [ $SIGNALBOX_ATTEMPT -lt 3 ] || echo done > work.txt',
+  },
+  async (box) => {
+    const { task_id, delivery } = (await box.run(['run', 'Work'])).json;
+    expect((await box.run(['run', '--retry', task_id, '--fresh-start'])).json.status).toBe('completed');
+    expect([box.launches, box.read('try-1.txt'), box.read('try-3.txt')]).toEqual([3, null, '3\n']);
+    expect(box.git('for-each-ref', '--contains', delivery.commit, 'refs/signalbox/archive')).not.toBe('');
+  },
+);
+
+story(
   'a task is pushed with one launch, and then abandoned',
   'saving task (delivering|done|abandoned)',
   { protocol: { ...MERGE, delivery: 'push' } },

@@ -117,7 +117,7 @@ describe('a damaged record', () => {
     const box = sandbox({ protocol: MERGE, files: PLAN, coder: `${HOLD}; ${WORK}` });
     const { job_id } = await submit(box, '--plan', 'plan.md');
     await stopWhen(box, 2);
-    zero(record(box, 'task', recordsOf(box, 'task')[0]!.context.id));
+    zero(record(box, 'task', recordsOf(box, 'task')[0]!.context.identity.id));
     go(box);
     const { exit_code, tasks } = await outcome(box, job_id);
     expect([exit_code, tasks?.map(({ status }: any) => status)]).toEqual([5, ['errored', 'completed']]);

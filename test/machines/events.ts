@@ -5,22 +5,24 @@ import * as make from './fixtures.js';
 
 const OUTCOMES = ['merge_conflict_escalated', 'gate_failed', 'checkout_dirty', 'delivery_failed'];
 const plain = (...types: string[]) => types.map((type) => ({ type }));
+const cutOff = { kind: 'unfinished', reason: 'agent_timeout', detail: '' };
+const blocked = { blockers: [{ what: 'w', who_moves: 'owner', needed: 'n' }], failed_criteria: [] };
 const spent = { type: 'spent', usage: { cost: null } };
 
 /** Everything that a task might be sent, whether or not its state accepts it. `tree` names new work. */
-export function taskEvents({ work, version }: TaskContext, tree = 'a'): any[] {
+export function taskEvents({ work: { saved: work }, version }: TaskContext, tree = 'a'): any[] {
   const judged = (gate: make.Severity, changes = {}) => ({
     type: 'judged',
     judgement: make.judgement(work?.tree ?? 'tip', gate, { changed: work !== null, ...changes }),
   });
   return [
-    ...plain('slot.granted', 'woke', 'withdrawn', 'integrated', 'cancel', 'abandon', 'revoke', 'learned'),
+    ...plain('archived', 'slot.granted', 'woke', 'withdrawn', 'integrated', 'cancel', 'abandon', 'revoke', 'learned'),
     { type: 'offered', worktree: '/w' },
     { type: 'claim', key: 'k', worker: null, leaseMs: 1 },
     { type: 'hand_in', key: 'k', checkpoint: { blockers: [], failed_criteria: [] } },
     make.prepared(work),
     make.prepared(null),
-    { ...make.prepared(make.work(tree)), fixedByHand: true },
+    { ...make.prepared(make.work(tree)), source: 'fixed_by_hand' },
     make.preflighted(false),
     make.preflighted(true),
     ...(['pass', 'warn', 'blocker', 'error'] as const).flatMap((severity) => [
@@ -28,17 +30,15 @@ export function taskEvents({ work, version }: TaskContext, tree = 'a'): any[] {
       judged(severity),
     ]),
     judged('pass', { checked: false }),
+    judged('blocker', { base: 'fails_alike' }),
     judged('pass', { validators: [make.result('blocker', 'judge')], signature: tree }),
     make.coded(),
-    {
-      ...make.coded(),
-      checkpoint: { blockers: [{ what: 'w', who_moves: 'owner', needed: 'n' }], failed_criteria: [] },
-    },
-    make.coded({ kind: 'unfinished', reason: 'timeout', detail: '' }),
+    ...[undefined, cutOff].map((ending) => ({ ...make.coded(ending), checkpoint: blocked })),
+    make.coded(cutOff),
     make.coded({ kind: 'usage_limit', until: 1 }),
     make.captured(make.work(tree)),
     make.captured(work),
-    { type: 'diagnosed', diagnosis: { cause: 'code', explanation: '', guidance: '' } },
+    ...['code', 'spec'].map((cause) => ({ type: 'diagnosed', diagnosis: { cause, explanation: '', guidance: '' } })),
     { type: 'limited', until: 1 },
     { type: 'published', url: null },
     make.landed(version.target === version.base),
@@ -50,8 +50,9 @@ export function taskEvents({ work, version }: TaskContext, tree = 'a'): any[] {
     spent,
     { type: 'noted', note: 'n' },
     make.rerun('retry', version),
+    { ...make.rerun('retry', version), freshStart: true },
     make.rerun('reopen', version),
-    make.rerun('land', { ...version, delivery: 'merge' }),
+    make.rerun('land', version),
     { type: 'propose', proposal: { validator_id: 'test', decision: 'proceed', justification: '' } },
     ...['proceed', 'halt'].map((decision) => ({ type: 'authorize', decision, jobId: 'again' })),
   ];
@@ -87,9 +88,9 @@ export function trainEvents({ waiting, suspects, batch }: TrainContext): any[] {
 export const report = (status: string, landed = false) => ({
   taskId: 't',
   jobId: 'j',
-  state: status,
   status,
   busy: status === 'in_progress',
+  escalated: false,
   landed,
   pendingReview: [],
   redUnder: [],
@@ -103,14 +104,28 @@ export const runPlan = (target: string, reset = false) => ({
   reset,
 });
 
-export const landPlan = { type: 'land', jobId: 'j', member: make.member('p', { kind: 'plan' }), tasks: [] };
+export const landPlan = {
+  type: 'land',
+  jobId: 'j',
+  member: make.member('p', { kind: 'plan' }),
+  tasks: [],
+  unsigned: [],
+};
+
+export const carryOn = (target: string, taskId = 't') => ({
+  type: 'carry_on',
+  jobId: 'j',
+  taskId,
+  destination: make.planVersion(target),
+});
 
 export function planEvents({ nodes }: PlanContext): any[] {
   const reports = [report('completed', true), ...['completed', 'blocked', 'unmerged'].map((status) => report(status))];
   return [
     runPlan('side'),
     runPlan('side', true),
-    { type: 'carry_on', jobId: 'j' },
+    carryOn('side'),
+    carryOn('side', 'removed'),
     landPlan,
     { type: 'opened', update: null },
     { type: 'opened', update: landPlan.member },

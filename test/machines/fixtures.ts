@@ -1,7 +1,8 @@
-import { newJob } from '../../machines/job/chart.js';
+import { newJob } from '../../machines/job/context.js';
 import type { ValidatorResult } from '../../machines/schemas.js';
 import { initial, step } from '../../machines/step.js';
-import { newTask, type Judgement, type TaskVersion } from '../../machines/task/context.js';
+import { newTask, withChanges, type TaskChanges } from '../../machines/task/context.js';
+import type { Judgement, TaskVersion } from '../../machines/task/parts.js';
 
 export type Severity = ValidatorResult['severity'];
 
@@ -34,6 +35,7 @@ export const version = (changes: Partial<TaskVersion> = {}): TaskVersion => ({
   criteria: [{ id: 'c1', text: 'It works', kind: 'automated', manual: false }],
   hasSpecValidators: false,
   hasJudge: false,
+  external: false,
   digests: { instructions: 'i', spec: 's', rules: 'r', train: 't' },
   gates: { test: 'g' },
   ...changes,
@@ -57,7 +59,10 @@ export const judgement = (tree: string, gate: Severity = 'pass', changes: Partia
 });
 
 export const work = (tree: string, start = 'tip') => ({ branch: 'work', start, commit: tree, tree });
-export const fault = (type = 'internal_error') => ({ type: 'fault', fault: { type, reason: 'broken', hint: '' } });
+export const fault = (type = 'internal_error') => ({
+  type: 'fault',
+  fault: { type, reason: 'system_error', hint: '' },
+});
 export const bounce = (outcome: string) => ({ outcome, detail: '', files: [] });
 export const landed = (onBase = true, empty = false) => ({
   type: 'landed',
@@ -68,7 +73,7 @@ export const prepared = (kept: unknown = null) => ({
   start: 'tip',
   work: kept,
   conflicts: [],
-  fixedByHand: false,
+  source: 'coder',
 });
 export const preflighted = (passed: boolean) => ({
   type: 'preflighted',
@@ -80,7 +85,7 @@ export const rerun = (type: string, frozen: TaskVersion, jobId = 'again') => ({
   type,
   jobId,
   version: frozen,
-  via: 'cli',
+  by: 'person',
   freshStart: false,
   force: false,
   specReplaced: false,
@@ -110,7 +115,8 @@ export const planVersion = (target = 'main', concurrency = 2) => ({
   concurrency,
 });
 
-export const aTask = (frozen = version()) => newTask({ id: 't', jobId: 'j', version: frozen, at: 0 });
+export const aTask = (frozen = version(), changes: TaskChanges = {}) =>
+  withChanges(newTask({ id: 't', jobId: 'j', version: frozen, at: 0 }), changes);
 
 export const aJob = (id = 'j', kind: 'task' | 'plan' = 'task', subject = 't') =>
   newJob({
@@ -118,7 +124,7 @@ export const aJob = (id = 'j', kind: 'task' | 'plan' = 'task', subject = 't') =>
     kind,
     subject,
     title: '',
-    origin: { via: 'cli', session: '', root: '', environment: '' },
+    origin: { by: 'person', via: 'cli', session: '', root: '', environment: '' },
     parent: null,
   });
 

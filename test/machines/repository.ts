@@ -1,7 +1,7 @@
 import { expect } from '@jest/globals';
 import * as make from './fixtures.js';
 
-/** A tree, and the commit that holds it, is the set of its changes. A task's change is its digest. */
+/** A tree, and the commit that holds it, is the set of its changes. A task's change is its title. */
 export const changes = (tree: string) => tree.split('+').filter(Boolean);
 const join = (...trees: string[]) => [...new Set(trees.flatMap(changes))].sort().join('+');
 const author = (change: string) => change.split('.')[0];
@@ -48,14 +48,17 @@ export class Repository {
     const behind = context.version.target === 'side' && join(main, side) !== side;
     return {
       type: 'opened',
+      baseTip: main,
       update: behind ? make.member('p', { kind: 'plan', commit: main, start: null, rules: 'p' }) : null,
     };
   }
 
-  private forTask(effect: string, { version, work, start }: any): any {
+  private forTask(effect: string, { version, work: { saved: work, start } }: any): any {
     const done = (base: string) =>
-      changes(base).includes(version.blob) ? null : make.work(join(base, version.blob), base);
+      changes(base).includes(version.title) ? null : make.work(join(base, version.title), base);
     switch (effect) {
+      case 'archiveWork':
+        return { type: 'archived' };
       case 'takeSlot':
         return { type: 'slot.granted' };
       case 'prepare': {

@@ -1,8 +1,10 @@
 // Sequences of ordinary moves that must neither get round a gate nor end in a false success.
-import { expect, test } from '@jest/globals';
+import { describe, expect, test } from '@jest/globals';
 import { newPlan } from '../../machines/plan/context.js';
-import { stateName } from '../../machines/step.js';
-import { report, runPlan } from './events.js';
+import { stateName } from '../../machines/states.js';
+import { accepts } from '../../machines/step.js';
+import { pendingReviews } from '../../machines/task/rules/reviews.js';
+import { carryOn, report, runPlan } from './events.js';
 import * as make from './fixtures.js';
 
 const { play, work, prepared, captured, preflighted } = make;
@@ -17,7 +19,7 @@ const edited = (digests: object, changes: object = {}) => ({
   ...changes,
 });
 const weakened = edited({ rules: 'weaker' }, { gates: { test: 'weaker' } });
-const overMcp = (frozen: any, changes = {}) => ({ ...make.rerun('retry', frozen), via: 'mcp', ...changes });
+const overMcp = (frozen: any, changes = {}) => ({ ...make.rerun('retry', frozen), by: 'orchestrator', ...changes });
 
 const judged = (tree: string, gate: make.Severity = 'pass', changes = {}) => ({
   type: 'judged',
@@ -28,7 +30,7 @@ const start = (kept: unknown = null, green = false) => [slot, prepared(kept), pr
 const attempt = (tree: string, gate?: make.Severity) => [make.coded(), captured(work(tree)), judged(tree, gate)];
 const ran = (gate: make.Severity, frozen = v1) => play('task', make.aTask(frozen), ...start(), ...attempt('a', gate));
 const rejudged = (gate?: make.Severity) => [prepared(work('a')), preflighted(false), judged('a', gate)];
-const ending = ({ value, context }: any) => `${stateName(value)} ${context.halt?.reason ?? ''}`.trim();
+const ending = ({ value, context }: any) => `${stateName(value)} ${context.run.halt?.reason ?? ''}`.trim();
 
 test.each<[string, () => any]>([
   [
@@ -47,7 +49,14 @@ test.each<[string, () => any]>([
     },
   ],
 ])('a gate that is weakened after %s escalates', (_, before) => {
-  const again = play('task', before(), overMcp(weakened, { freshStart: true }), ...start(), ...attempt('b'));
+  const again = play(
+    'task',
+    before(),
+    overMcp(weakened, { freshStart: true }),
+    { type: 'archived' },
+    ...start(),
+    ...attempt('b'),
+  );
   expect(ending(again)).toBe('halted.escalate gate_changed');
   expect(ending(play('task', again, proceed, prepared(work('b'))))).toBe('delivering.onTrain');
 });
@@ -65,10 +74,11 @@ test('a decision on another concern shows the changed gate too', () => {
     'task',
     ran('blocker'),
     overMcp(weakened, { freshStart: true }),
+    { type: 'archived' },
     ...start(),
     ...attempt('b', 'warn'),
   );
-  expect(JSON.stringify(again.context.halt)).toContain('has since been changed');
+  expect(JSON.stringify(again.context.run.halt)).toContain('has since been changed');
 });
 
 test('work that a person refused comes back to a person, unless it has changed or they retry it themselves', () => {
@@ -82,7 +92,7 @@ test('work that a person refused comes back to a person, unless it has changed o
 test('no cancel gets work past the pre-commit hook', () => {
   const coded = play('task', make.aTask(v1), ...start(), make.coded());
   const rejected = play('task', coded, { ...captured(work('a')), hookRejection: 'No.' });
-  expect(play('task', rejected, cancel, captured(work('a'))).context.hookRejection).toBe('No.');
+  expect(play('task', rejected, cancel, captured(work('a'))).context.work.hookRejection).toBe('No.');
   const unseen = play('task', coded, cancel, captured(work('a')));
   expect(ending(play('task', unseen, overMcp(v1), ...start(work('a'))))).toBe('coding');
 });
@@ -96,7 +106,7 @@ test('new instructions reach a coder, also when their first run stops before it'
 test('criteria that were never red finish no task, and cost no work', () => {
   const easier = make.rerun('reopen', edited({ spec: 'easier' }));
   const kept = play('task', ran('blocker'), easier, prepared(work('a')), preflighted(true));
-  expect([ending(kept), kept.context.work]).toEqual(['judging', work('a')]);
+  expect([ending(kept), kept.context.work.saved]).toEqual(['judging', work('a')]);
   const neverCoded = play('task', make.aTask(v1), ...start(), cancel, captured(null));
   expect(ending(play('task', neverCoded, easier, ...start(null, true)))).toBe('coding');
   const done = play('task', ran('pass'), make.landed());
@@ -112,7 +122,7 @@ test("a person's decisions finish a task that needs no change", () => {
   const unsigned = play('task', warned, ...again('warn'));
   expect(ending(unsigned)).toBe('halted.escalate manual_criteria');
   expect(ending(play('task', unsigned, ...again('warn')))).toBe('done.already_satisfied');
-  expect(ending(play('task', unsigned, ...again('blocker')))).toBe('coding');
+  expect(ending(play('task', unsigned, ...again('blocker'), slot))).toBe('coding');
 });
 
 test("unsigned work on a plan's branch still wants its signature when the task is reopened", () => {
@@ -125,9 +135,32 @@ test("unsigned work on a plan's branch still wants its signature when the task i
     [...start(), ...attempt('b'), make.landed(false)],
   ]) {
     const ended = play('task', reopened, ...rest);
-    expect(ended.context.pendingReview).toEqual(delivered.context.pendingReview);
-    expect(play('task', ended, proceed).context.pendingReview).toEqual([]);
+    expect(pendingReviews(ended.context)).toEqual(pendingReviews(delivered.context));
+    expect(pendingReviews(play('task', ended, proceed).context)).toEqual([]);
   }
+});
+
+describe("a person's landing", () => {
+  const own = { ...v1, delivery: 'branch' as const };
+  const bounce = [prepared(work('a')), { type: 'bounced', bounce: make.bounce('checkout_dirty') }];
+  const bounced = play('task', ran('pass', own), make.rerun('land', own), ...bounce);
+  const retried = play('task', bounced, make.rerun('retry', own), ...bounce);
+  const asked = play('task', ran('pass', own), { ...make.rerun('retry', own), delivery: 'merge' }, ...bounce);
+  const after = (before: any, retry: object) => ending(play('task', before, retry, prepared(work('a'))));
+
+  test.each(Object.entries({ bounced, retried, asked }))(
+    "goes on in their own retry, and in no orchestrator's (%s)",
+    (_, before) => {
+      expect(after(before, make.rerun('retry', own))).toBe('delivering.onTrain');
+      expect(after(before, overMcp(own))).toBe('done.kept');
+      expect(after(before, overMcp(own, { delivery: 'merge' }))).toBe('done.kept');
+      expect(after(before, { ...make.rerun('retry', own), delivery: 'branch' })).toBe('done.kept');
+    },
+  );
+
+  test('is not for an orchestrator to ask', () => {
+    expect(accepts('task', ran('pass', own), { ...overMcp(own), type: 'land', at: 0 })).toBe(false);
+  });
 });
 
 const told = (said: object) => ({ type: 'task.reported', name: 'a', report: said });
@@ -147,14 +180,8 @@ const planWith = (said: object) =>
   );
 
 test('a task that was edited while it waited for a person runs as edited before its plan completes', () => {
-  const waiting = play('plan', planWith({ ...report('blocked'), state: 'halted.escalate' }), editedRun(), opened);
-  const carried = play(
-    'plan',
-    waiting,
-    told(report('in_progress')),
-    { type: 'carry_on', jobId: 'k' },
-    told(report('completed', true)),
-  );
+  const waiting = play('plan', planWith({ ...report('blocked'), escalated: true }), editedRun(), opened);
+  const carried = play('plan', waiting, told(report('in_progress')), carryOn('main'), told(report('completed', true)));
   expect([carried.value, carried.messages]).toEqual(['running', [{ type: 'start_tasks', plan: 'p', names: ['a'] }]]);
 });
 

@@ -34,7 +34,7 @@ test.each(POLICIES)('%s outvotes no gate, blocker or missing answer', (policy) =
 
 test.each([
   [
-    'waiting preparing preflight judgingSpec coding capturing judging diagnosing delivering.onTrain stopping',
+    'waiting preparing preflight judgingSpec awaitingSlot coding capturing judging diagnosing delivering.onTrain stopping',
     'in_progress',
     'running',
     null,

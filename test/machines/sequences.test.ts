@@ -1,6 +1,8 @@
 import { expect, test } from '@jest/globals';
-import { initial, stateName, step } from '../../machines/step.js';
+import { stateName } from '../../machines/states.js';
+import { initial, step } from '../../machines/step.js';
 import { acceptedMoves } from '../../machines/task/moves.js';
+import { taskIs } from '../../machines/task/outcome.js';
 import { jobEvents, taskEvents } from './events.js';
 import { aJob, aTask, dice, manual, version, work, type Dice } from './fixtures.js';
 
@@ -51,7 +53,8 @@ test('only a tree that passed, or whose mere warn a person accepted, boards the 
     for (const { before, event, snapshot, messages, from, to } of steps) {
       const { rules } = snapshot.context.version.digests;
       if (event.type === 'judged') last = { key: `${event.judgement.tree} ${rules}`, verdict: worst(event.judgement) };
-      const accepted = event.decision === 'proceed' && before.context.halt?.phase === 'post' && last.verdict === 'warn';
+      const accepted =
+        event.decision === 'proceed' && before.context.run.halt?.phase === 'post' && last.verdict === 'warn';
       if (accepted) seen.accepted++;
       if (accepted || (event.type === 'judged' && last.verdict === 'pass')) cleared.add(last.key);
       for (const { event: told } of messages as any[]) {
@@ -63,7 +66,7 @@ test('only a tree that passed, or whose mere warn a person accepted, boards the 
         expect([seed, aboard, event.type]).toEqual([seed, true, 'landed']);
         seen.merged++;
       }
-      aboard &&= to === 'delivering.onTrain';
+      aboard &&= taskIs(to, 'onTargetTrain');
     }
   });
   expect(Math.min(seen.merged, seen.accepted)).toBeGreaterThan(5);

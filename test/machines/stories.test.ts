@@ -1,7 +1,8 @@
 import { expect, test } from '@jest/globals';
 import { newPlan } from '../../machines/plan/context.js';
-import { accepts, standing, stateName } from '../../machines/step.js';
-import { planOutcome } from '../../machines/task/outcome.js';
+import { planOutcome } from '../../machines/plan/outcome.js';
+import { stateName } from '../../machines/states.js';
+import { accepts, standing } from '../../machines/step.js';
 import { landPlan, report, runPlan } from './events.js';
 import * as make from './fixtures.js';
 
@@ -23,7 +24,7 @@ const judgedOnce = (frozen: any, gate: make.Severity) =>
 test('accepting a warn does not sign a manual criterion that was not shown', () => {
   const warned = judgedOnce(make.version({ limits, criteria: [make.manual] }), 'warn');
   const asked = play('task', warned, proceed, make.prepared(work('a')));
-  expect(asked.context.halt).toMatchObject({ halt_type: 'escalate', reason: 'manual_criteria' });
+  expect(asked.context.run.halt).toMatchObject({ halt_type: 'escalate', reason: 'manual_criteria' });
   expect(stateName(play('task', asked, proceed, make.prepared(work('a'))).value)).toBe('delivering.onTrain');
 });
 
@@ -84,7 +85,7 @@ test('a receipt counts only under the live key and within the lease, even before
     { type: 'offered', worktree: '/w' },
     claim,
   );
-  const { expiresAt } = claimed.context.executions[0];
+  const { expiresAt } = claimed.context.ledger.executions[0];
   const takes = (key: string, at: number) => accepts('task', claimed, { type: 'hand_in', key, at } as any);
   expect([takes('k', expiresAt - 1), takes('k', expiresAt), takes('other', 0)]).toEqual([true, false, false]);
 });

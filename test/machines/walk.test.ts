@@ -3,14 +3,19 @@ import { createActor } from 'xstate';
 import { getAdjacencyMap, getStateNodes } from 'xstate/graph';
 import { newPlan } from '../../machines/plan/context.js';
 import { newQueue } from '../../machines/queue/context.js';
-import { machines, stateName } from '../../machines/step.js';
-import { MAX_INTERRUPTIONS } from '../../machines/task/rules/judgement.js';
+import { stateName } from '../../machines/states.js';
+import { machines } from '../../machines/step.js';
+import type { TaskChanges } from '../../machines/task/context.js';
+import { MAX_INTERRUPTIONS } from '../../machines/task/rules/attempts.js';
 import { newTrain } from '../../machines/train/context.js';
 import { definitionsOf, descendants, graphOf, isWithin } from '../../src/charts/graph.js';
 import { jobEvents, planEvents, queueEvents, taskEvents, trainEvents } from './events.js';
-import { aJob, aTask, manual, version } from './fixtures.js';
+import { aJob, aTask, judgement, manual, version, work } from './fixtures.js';
 
 const oneAttempt = { attempts: 1, reworks: 0, retries: 9 };
+const interrupted = { run: { interruptions: MAX_INTERRUPTIONS } };
+const owing: TaskChanges = { memory: { owedReviews: [{ reason: 'unchecked' }] } };
+const stalling = { ledger: { attempts: 1 }, attempt: { judgement: judgement('a', 'blocker') } };
 
 /** Each walk has its starting contexts, its events, and the facts that tell two snapshots of a state apart. */
 const walks: Record<string, { inputs: any[]; events: (context: any) => any[]; facts: (context: any) => unknown }> = {
@@ -23,7 +28,7 @@ const walks: Record<string, { inputs: any[]; events: (context: any) => any[]; fa
   plan: {
     inputs: [newPlan('p')],
     events: planEvents,
-    facts: ({ nodes: [node], cancelRequested }) => [node?.due, node?.task?.status, node?.task?.landed, cancelRequested],
+    facts: ({ nodes: [node] }) => [node?.due, node?.task?.status, node?.task?.landed],
   },
   queue: {
     inputs: [newQueue('q', 0)],
@@ -32,27 +37,31 @@ const walks: Record<string, { inputs: any[]; events: (context: any) => any[]; fa
   },
   task: {
     inputs: [
-      aTask(version({ hasJudge: true, hasSpecValidators: true })),
-      { ...aTask(version({ hasSpecValidators: true, isolated: false })), interruptions: MAX_INTERRUPTIONS },
-      {
-        ...aTask(version({ limits: oneAttempt })),
-        intent: 'judge',
-        acceptedAsIs: {},
-        interruptions: MAX_INTERRUPTIONS,
-      },
-      aTask(version({ limits: { ...oneAttempt, reworks: 1 } })),
-      { ...aTask(version({ external: true, limits: oneAttempt })), stall: {} },
-      { ...aTask(version({ target: 'side', limits: oneAttempt })), redUnder: ['i'] },
-      { ...aTask(version({ target: 'side', criteria: [] })), pendingReview: ['Look'], owedReview: ['Look'] },
-      { ...aTask(version({ target: 'side' })), pendingReview: ['Look'], owedReview: ['Look'] },
+      aTask(version({ hasJudge: true, limits: { ...oneAttempt, attempts: 3 } }), stalling),
+      aTask(version({ hasSpecValidators: true, isolated: false }), interrupted),
+      aTask(version({ hasSpecValidators: true, limits: { ...oneAttempt, reworks: 1 } })),
+      aTask(version({ limits: oneAttempt }), { run: { ...interrupted.run, goal: 'judge', acceptedAsIs: {} as any } }),
+      aTask(version({ external: true, limits: oneAttempt }), { memory: { stall: {} as any } }),
+      aTask(version({ target: 'side', limits: oneAttempt }), { memory: { redUnder: ['i'], changedGates: ['test'] } }),
+      aTask(version({ target: 'side', criteria: [], limits: oneAttempt }), owing),
+      aTask(version({ target: 'side', limits: oneAttempt }), owing),
+      aTask(version({ criteria: [...version().criteria, manual], limits: oneAttempt }), {
+        memory: { refusedTree: 'a' },
+      }),
       ...(['branch', 'push', 'pull_request'] as const).map((delivery) =>
         aTask(version({ delivery, criteria: [manual], limits: oneAttempt })),
       ),
     ],
-    events: taskEvents,
-    facts: (task) => [
-      [task.work !== null, task.ending?.kind, task.waiting?.resume, task.cancelRequested],
-      [task.landOnly, task.bounce !== null, task.judgement?.signature === 'blocker'],
+    events: (task) => [...taskEvents(task), { type: 'worktree.kept', path: '/w', work: work('edited') }],
+    facts: ({ work, attempt, run, delivery }) => [
+      [
+        work.saved !== null,
+        attempt.ending?.kind,
+        run.waiting?.resume,
+        run.halt?.halt_type === 'escalate' && run.halt.reason,
+      ],
+      [run.goal === 'land', delivery.bounce !== null, attempt.earlier.judgement?.signature === 'blocker'],
+      [attempt.receipt?.blockers.length, run.halt?.halt_type === 'escalate' && work.saved?.tree],
     ],
   },
 };
@@ -97,6 +106,12 @@ describe.each(Object.keys(walks))('the %s machine', (kind) => {
     expect([machine.root, ...getStateNodes(machine)].filter((node) => !node.description).map(({ id }) => id)).toEqual(
       [],
     );
+  });
+
+  test('says what each guard means', () => {
+    const guards = Object.entries<any>(machine.implementations.guards);
+    expect(guards.flatMap(([name, guard]) => (guard.meaning ? [] : name))).toEqual([]);
+    expect(guards.filter(([name]) => !graph.transitions.some(({ guard }) => guard?.type === name))).toEqual([]);
   });
 
   test('takes every transition', () => {

@@ -1,63 +1,73 @@
 import { expect, test } from '@jest/globals';
-import { stateName } from '../../machines/step.js';
-import { dice, member, planVersion, rerun, type Dice } from './fixtures.js';
+import { parseHint } from '../../src/plans/hints.js';
+import type { PlanTask } from '../../src/plans/plan.js';
+import { planTaskFingerprint } from '../../src/submission/fingerprints.js';
+import { resumeTask } from '../../src/supervisor/runs/resume-task.js';
+import { startJob } from '../../src/supervisor/runs/start-job.js';
+import { startPlan } from '../../src/supervisor/runs/start-plan.js';
+import type { Runtime } from '../../src/supervisor/runtime.js';
+import { dice, member, rerun, type Dice } from './fixtures.js';
 import { changes, Repository } from './repository.js';
-import { World } from './world.js';
+import { caller, setupWith, World } from './world.js';
 
-function randomOutline(roll: Dice) {
+/** A task's title names its change, and its description is edited with it. */
+const titled = (title: string) => ({ title, description: title });
+
+function randomTasks(roll: Dice): PlanTask[] {
   let wave = 1;
   const waves = roll.chance(0.5);
+  const unset = { effort: null, module: null, maxAttempts: null, agentTimeoutMs: null, category: null, line: 1 };
+  const criteria = [{ id: 'c1', text: 'It works', hints: [parseHint('shell: check')] }];
   return Array.from({ length: 2 + roll.below(6) }, (_, index) => {
     if (roll.chance(0.3)) wave++;
-    const needs = waves && roll.chance(0.7) ? null : [...Array(index).keys()].filter(() => roll.chance(0.2));
-    return { name: `n${index}`, digest: `n${index}.0`, needs, wave: waves ? wave : null };
+    const earlier = Array.from({ length: index }, (_, other) => `n${other}`);
+    const dependsOn = waves && roll.chance(0.7) ? null : earlier.filter(() => roll.chance(0.2));
+    const order = { dependsOn, wave: waves ? wave : null };
+    return { name: `n${index}`, ...titled(`n${index}.0`), ...order, criteria, frozen: [], skills: [], ...unset };
   });
 }
 
 /** Plays one plan to its end. `odds` is how often things go wrong and people interfere. */
 function simulate(seed: number, odds: number, seen = new Set<string>()) {
   const roll = dice(seed);
-  const outline = randomOutline(roll);
+  const tasks = randomTasks(roll);
   const target = roll.pick(['main', 'main', 'side']);
   const pairs = () =>
-    outline.flatMap((a) => outline.flatMap((b) => (a !== b && roll.chance(odds / 3) ? [[a.name, b.name]] : [])));
+    tasks.flatMap((a) => tasks.flatMap((b) => (a !== b && roll.chance(odds / 3) ? [[a.name, b.name]] : [])));
   const repository = new Repository(roll, { red: pairs(), conflicts: pairs(), odds });
-  const holds = (branch: string, digest: string) => changes(repository.tips[branch]).includes(digest);
+  const holds = (branch: string, title?: string) => changes(repository.tips[branch]).includes(title ?? '');
+  const titles = new Map<string, string>();
   const landings = new Set<string>();
 
-  const world: World = new World({
-    starting(name) {
-      const { nodes } = world.plan.context;
-      const { needs, wave } = nodes.find((node: any) => node.name === name);
-      const earlier = nodes.filter((node: any, index: number) => needs?.includes(index) ?? node.wave < wave);
-      expect(earlier.filter((node: any) => !holds(target, node.ranAs))).toEqual([]);
-    },
-    told(key, event) {
-      const { value, context } = world.snapshots.get(key);
-      const state = stateName(value);
-      seen.add(`${key.split(' ')[0]} ${event.type}`).add(`${key.split(' ')[0]} in ${state}`);
-      if (context.suspects?.length > 0) seen.add('a split batch');
-      if (state === 'done.merged') expect(holds('main', context.version.blob)).toBe(true);
-      if (key === 'plan p' && state === 'completed')
-        expect(context.nodes.filter((node: any) => !holds('main', node.ranAs))).toEqual([]);
-      if (key.startsWith('task') && event.type === 'landed') {
-        expect([...landings]).not.toContain(`${key} ${context.version.blob}`);
-        landings.add(`${key} ${context.version.blob}`);
-      }
-    },
+  const world = new World((key, event, { state, context }) => {
+    const [kind] = key.split(' ');
+    seen.add(`${kind} ${event.type}`).add(`${kind} in ${state}`);
+    if (context.suspects?.length > 0) seen.add('a split batch');
+    if (state === 'done.merged') expect(holds('main', context.version.title)).toBe(true);
+    if (kind === 'plan' && state === 'completed')
+      expect(context.nodes.filter((node: any) => !holds('main', titles.get(node.ranAs)))).toEqual([]);
+    if (event.type === 'task.started') {
+      const { needs, wave } = context.nodes.find((node: any) => node.name === event.name);
+      const earlier = context.nodes.filter((node: any, index: number) => needs?.includes(index) ?? node.wave < wave);
+      expect(earlier.filter((node: any) => !holds(target, titles.get(node.ranAs)))).toEqual([]);
+    }
+    if (kind === 'task' && event.type === 'landed') {
+      expect([...landings]).not.toContain(`${key} ${context.version.title}`);
+      landings.add(`${key} ${context.version.title}`);
+    }
   });
+  const request = (change: (runtime: Runtime) => unknown) => seen.add(`refusal ${world.request(change)}`);
 
-  const run = (reset = false) =>
-    world.begin('plan', 'p', {
-      type: 'run',
-      version: planVersion(target, 1 + roll.below(4)),
-      outline: structuredClone(outline),
-      reset,
-    });
-  const rerunTask = (event: (context: any) => object) => {
+  const run = (reset = false) => {
+    for (const task of tasks) titles.set(planTaskFingerprint(task), task.title);
+    const limits = { concurrency: 1 + roll.below(4), attempts: 2, reworks: 1 };
+    const setup = setupWith({ delivery: target === 'main' ? 'merge' : 'branch', limits });
+    const frozen = { name: 'p', path: '/repo/p.md', plan: { title: 'A plan', intro: '', tasks }, setup };
+    request((runtime) => startPlan(runtime, { frozen, target, reset, caller: caller() }));
+  };
+  const resume = (event: (context: any) => any) => {
     const task = roll.pick(world.all('task').filter(({ state }) => /^(halted|unmerged|cancelled)/.test(state)));
-    if (task && world.begin('task', task.context.id, event(task.context)))
-      world.begin('plan', 'p', { type: 'carry_on' });
+    if (task) request((runtime) => resumeTask(runtime, caller(), task.context.identity.id, event(task.context)));
   };
   let edits = 0;
   const interferences = [
@@ -65,20 +75,22 @@ function simulate(seed: number, odds: number, seen = new Set<string>()) {
     () => run(),
     () => run(true),
     () => {
-      const edited = roll.pick(outline);
-      edited.digest = `${edited.name}.${++edits}`;
+      const edited = roll.pick(tasks);
+      Object.assign(edited, titled(`${edited.name}.${++edits}`));
       run();
     },
     () => {
       const job = roll.pick(world.all('job').filter(({ context }) => !context.outcome));
-      if (job) world.send('job', job.context.id, { type: 'cancel' });
+      if (job) request(({ engine }) => engine.demand('job', job.context.id, { type: 'cancel' }));
     },
-    () => rerunTask((context) => rerun('retry', context.version)),
-    () => rerunTask(() => ({ type: 'authorize', decision: roll.pick(['proceed', 'proceed', 'halt']) })),
-    () => {
-      const cargo = member('p', { kind: 'plan', commit: repository.tips.side, start: null, rules: 'p' });
-      world.begin('plan', 'p', { type: 'land', member: cargo, tasks: [] });
-    },
+    () => resume((context) => ({ ...rerun('retry', context.version), freshStart: roll.chance(0.3) })),
+    () => resume(() => ({ type: 'authorize', decision: roll.pick(['proceed', 'proceed', 'halt']) })),
+    () =>
+      request((runtime) => {
+        const jobId = startJob(runtime, { kind: 'plan', subject: 'p', title: 'A plan', caller: caller() });
+        const branch: any = member('p', { kind: 'plan', commit: repository.tips.side, start: null, rules: 'p' });
+        runtime.engine.demand('plan', 'p', { type: 'land', jobId, member: branch, tasks: [], unsigned: [] });
+      }),
   ];
 
   run();
@@ -93,14 +105,16 @@ function simulate(seed: number, odds: number, seen = new Set<string>()) {
     const ready = [...world.effects].filter(([key]) => !key.startsWith('train') || roll.chance(0.3));
     if (ready.length === 0) continue;
     const [key, effect] = roll.pick(ready);
-    const [kind, id] = key.split(' ');
+    const [kind, id]: any[] = key.split(' ');
     world.effects.delete(key);
-    expect(world.send(kind, id, repository.answer(kind, effect, world.snapshots.get(key).context))).toBe(true);
+    request(({ engine }) =>
+      expect(engine.send(kind, id, repository.answer(kind, effect, engine.context(kind, id)))).toBe(true),
+    );
   }
 
   expect(world.all('job').filter(({ context }) => !context.outcome)).toEqual([]);
-  expect(world.all('train').map(({ state }) => state)).toEqual(['idle', 'idle']);
-  return { world, target, undone: outline.filter(({ digest }) => !holds(target, digest)) };
+  expect(world.all('train').filter(({ state }) => state !== 'idle')).toEqual([]);
+  return { world, target, undone: tasks.filter(({ title }) => !holds(target, title)) };
 }
 
 function forSeeds(count: number, check: (seed: number) => void) {
@@ -131,6 +145,9 @@ test('whatever goes wrong, the target is green, a task lands once and after its 
     'task integrated',
     'plan in updating',
     'plan in cancelled',
+    'task in startingOver',
+    'task in delivering.withdrawing',
   ];
-  expect([...trouble, ...endings].filter((happening) => !seen.has(happening))).toEqual([]);
+  const refusals = ['plan_running', 'plan_busy', 'nothing_to_land'].map((code) => `refusal ${code}`);
+  expect([...trouble, ...endings, ...refusals].filter((happening) => !seen.has(happening))).toEqual([]);
 });

@@ -1,107 +1,104 @@
+import { isDeepStrictEqual } from 'node:util';
 import { expect } from '@jest/globals';
-import { tell } from '../../machines/messages.js';
-import { newPlan } from '../../machines/plan/context.js';
-import { initial, standing, stateName, step, traits } from '../../machines/step.js';
-import { newTask } from '../../machines/task/context.js';
-import { taskReport } from '../../machines/task/outcome.js';
-import { newTrain } from '../../machines/train/context.js';
-import { aJob, version } from './fixtures.js';
+import type { Kind } from '../../machines/messages.js';
+import type { Asker } from '../../machines/schemas.js';
+import type { Standing } from '../../machines/states.js';
+import { standing } from '../../machines/step.js';
+import { resolveProtocol } from '../../src/config/resolve.js';
+import { DOCUMENTS } from '../../src/store/documents.js';
+import { openText } from '../../src/store/format.js';
+import { Store } from '../../src/store/store.js';
+import { createRuntime } from '../../src/supervisor/create-runtime.js';
+import type { Actor } from '../../src/supervisor/engine.js';
+import type { Runtime } from '../../src/supervisor/runtime.js';
+import { Refusal } from '../../src/system/errors.js';
+import { MemoryDisk } from '../support/memory-disk.js';
 
-/** The runtime in miniature: it steps machines, carries their messages and notes which effects are under way. */
+const TRAIN_NEWS = ['landed', 'bounced', 'withdrawn', 'board'];
+
+export const caller = (by: Asker = 'person') => ({
+  ...({ by, via: by === 'person' ? 'cli' : 'mcp', session: 's', root: '/repo', env: {} } as const),
+  environment: { values: {}, secrets: [] },
+  idempotency: { key: '', asked: '' },
+});
+
+export function setupWith(rules: object) {
+  const protocol = resolveProtocol({ coder: { agent: 'command', command: 'coder' }, test: 'test', ...rules });
+  const hooks = { hooksFolder: '/hooks', preCommitHook: null, signCommits: false, signingKey: null };
+  return {
+    protocol,
+    options: {},
+    root: '/repo',
+    home: '/home',
+    base: 'main',
+    executables: { coder: null, judge: null },
+    ...hooks,
+  };
+}
+
+/** The supervisor's own engine, store and starting of runs, on a disk in memory. Effects are noted, and not run. */
 export class World {
-  readonly snapshots = new Map<string, any>();
+  readonly disk = new MemoryDisk();
+  readonly runtime: Runtime;
+  /** By `<kind> <id>`, the effects that are under way. */
   readonly effects = new Map<string, string>();
-  private readonly mail: any[] = [];
-  private clock = 0;
+  private readonly steps = new Map<string, number>();
+  private readonly latest = new Map<string, any>();
 
-  constructor(private readonly watch: { starting(name: string): void; told(key: string, event: any): void }) {
-    this.add('plan', 'p', newPlan('p'));
-    for (const target of ['main', 'side']) this.add('train', target, newTrain(target));
+  constructor(told: (key: string, event: any, now: Standing<any>) => void = () => undefined) {
+    this.runtime = createRuntime(new Store(this.disk), {
+      ...{ commonDir: '/repo/.git', stateDir: this.disk.stateDir, pool: null as any, wake: null },
+      saved: (actor) => this.follow(actor),
+      broken: (error) => expect(error).toBeUndefined(),
+    });
+    const { engine } = this.runtime;
+    const send = engine.send.bind(engine);
+    engine.send = (kind, id, event: any) => {
+      const accepted = send(kind, id, event);
+      const now = standing(engine.existing(kind, id).document.snapshot);
+      if (accepted) this.observed.push(() => told(`${kind} ${id}`, event, now));
+      else if (TRAIN_NEWS.includes(event.type)) this.missed.push(`${kind} ${id} missed ${event.type} in ${now.state}`);
+      return accepted;
+    };
   }
 
-  get plan() {
-    return this.snapshots.get('plan p');
+  // The engine catches what is thrown while it delivers a message, so the checks wait until it has finished.
+  private observed: (() => void)[] = [];
+  private readonly missed: string[] = [];
+
+  all(kind: Kind): Standing<any>[] {
+    return [...this.latest].flatMap(([key, snapshot]) => (key.startsWith(kind) ? standing<any>(snapshot) : []));
   }
 
-  all(kind: string) {
-    return [...this.snapshots].filter(([key]) => key.startsWith(kind)).map(([, snapshot]) => standing<any>(snapshot));
-  }
-
-  /** Sends an event and carries out all that follows from it. */
-  send(kind: string, id: string, event: any): boolean {
-    const accepted = this.apply(kind, id, event);
-    this.drain();
-    return accepted;
-  }
-
-  /** Sends an event that begins a run. Its job exists only if the event is accepted. */
-  begin(kind: 'task' | 'plan', id: string, event: any): boolean {
-    const jobId = `j${++this.clock}`;
-    const accepted = this.apply(kind, id, { ...event, jobId });
-    if (accepted && this.snapshots.get(`${kind} ${id}`).context.jobs.at(-1) === jobId) {
-      this.add('job', jobId, aJob(jobId, kind, id));
+  /** Makes one change as a request does. Gives the code of its refusal, if it is refused. */
+  request(change: (runtime: Runtime) => unknown): string | null {
+    const { engine } = this.runtime;
+    try {
+      engine.atomically(() => change(this.runtime));
+      for (const check of this.observed) check();
+      return null;
+    } catch (error) {
+      if (error instanceof Refusal) return error.code;
+      throw error;
+    } finally {
+      this.observed = [];
+      engine.flush();
+      expect(this.missed).toEqual([]);
     }
-    this.drain();
-    return accepted;
   }
 
-  private add(kind: any, id: string, context: any) {
-    this.enter(kind, id, initial(kind, context), true);
-  }
-
-  private enter(kind: any, id: string, snapshot: any, entered: boolean) {
+  private follow(actor: Actor) {
+    const { kind, id, document, traits } = actor;
     const key = `${kind} ${id}`;
-    this.snapshots.set(key, snapshot);
-    if (!entered) return;
-    const { effect, resting } = traits(kind, snapshot);
-    if (effect && !resting) this.effects.set(key, effect);
+    this.latest.set(key, document.snapshot);
+    // Whatever is saved must come back as it was.
+    const text = JSON.stringify(document);
+    if (!isDeepStrictEqual(JSON.parse(JSON.stringify(openText<unknown>(key, text, DOCUMENTS[kind]))), JSON.parse(text)))
+      throw new Error(`${key} does not survive being stored: ${text}`);
+    if (this.steps.get(key) === document.step) return;
+    this.steps.set(key, document.step);
+    if (traits.effect && !traits.resting) this.effects.set(key, traits.effect);
     else this.effects.delete(key);
-  }
-
-  private apply(kind: any, id: string, event: any): boolean {
-    const next = step(kind, this.snapshots.get(`${kind} ${id}`), { ...event, at: ++this.clock });
-    if (!next) return false;
-    this.enter(kind, id, next.snapshot, next.entered);
-    this.watch.told(`${kind} ${id}`, event);
-    this.mail.push(...next.messages.filter(({ type }) => type === 'tell'));
-    for (const message of next.messages)
-      if (message.type === 'start_tasks') message.names.forEach((name) => this.start(name));
-    return true;
-  }
-
-  private drain() {
-    for (let count = 0; this.mail.length > 0; count++) {
-      if (count > 1000) throw new Error('The machines never stop talking.');
-      const { to, id, event }: ReturnType<typeof tell> & Record<string, any> = this.mail.shift();
-      const accepted = this.apply(to, id, event);
-      if (!accepted && ['landed', 'bounced', 'withdrawn', 'board'].includes(event.type)) {
-        throw new Error(`${to} ${id} missed ${event.type} in ${stateName(this.snapshots.get(`${to} ${id}`).value)}.`);
-      }
-    }
-  }
-
-  private start(name: string) {
-    const { nodes, version: planned } = this.plan.context;
-    const node = nodes.find((other: any) => other.name === name);
-    if (!node.due) return;
-    this.watch.starting(name);
-    const { digest } = node;
-    const frozen = version({
-      blob: digest,
-      target: planned.target,
-      delivery: planned.delivery,
-      digests: { instructions: digest, spec: digest, rules: 'r', train: 't' },
-    });
-    const jobId = `j${++this.clock}`;
-    const id = node.task?.taskId ?? `t${this.clock}`;
-    this.add('job', jobId, aJob(jobId, 'task', id));
-    const plan = { name: 'p', task: name, rank: node.rank };
-    if (node.task) expect(this.apply('task', id, { type: 'reopen', jobId, version: frozen, via: 'cli' })).toBe(true);
-    else this.add('task', id, newTask({ id, jobId, version: frozen, at: 0, plan, redUnder: node.redUnder }));
-    this.apply('plan', 'p', {
-      type: 'task.started',
-      name,
-      report: taskReport(standing(this.snapshots.get(`task ${id}`))),
-    });
+    if (traits.resting) this.runtime.engine.settle(actor);
   }
 }

@@ -198,8 +198,16 @@ export class Sandbox {
       const { active = [] } = (await this.run(['status'])).json;
       await Promise.all(active.map(({ job_id }: { job_id: string }) => this.text(['job', 'cancel', job_id])));
     }
-    await this.killSupervisor();
-    rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
+    // A supervisor that is still starting cannot be found yet, and may write into the folder as it is being removed.
+    for (let tries = 5; existsSync(this.folder); tries--) {
+      await this.killSupervisor();
+      try {
+        rmSync(this.folder, { recursive: true, force: true });
+      } catch (error) {
+        if (tries === 1) throw error;
+        await sleep(200);
+      }
+    }
   }
 }
 

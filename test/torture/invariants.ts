@@ -1,5 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import type { JobContext } from '../../machines/job/context.js';
+import type { TaskContext } from '../../machines/task/context.js';
 import { StateIndex } from '../../src/store/state-index.js';
 import { listFolder } from '../../src/system/files.js';
 import { processesOf } from '../support/processes.js';
@@ -38,12 +40,19 @@ export const INVARIANTS: Record<string, Invariant> = {
     const format = '--format=%(trailers:key=Signalbox-Task,valueonly)';
     const landed = gitLines(aftermath, 'log', format, 'main');
     const files = gitLines(aftermath, 'ls-tree', '--name-only', 'main');
-    const misreported = recordsOf(aftermath.box, 'task').flatMap(({ state, context: { id, plan } }) => {
-      const name = plan?.task ?? 'lone';
-      const facts = [state === 'done.merged', landed.includes(id), files.includes(`${name}.done`)];
-      const wanted = aftermath.expected[name] === 'completed';
-      return facts.every((fact) => fact === wanted) ? [] : `${name} is ${state} (${facts})`;
-    });
+    const misreported = recordsOf(aftermath.box, 'task').flatMap(
+      ({
+        state,
+        context: {
+          identity: { id, plan },
+        },
+      }) => {
+        const name = plan?.task ?? 'lone';
+        const facts = [state === 'done.merged', landed.includes(id), files.includes(`${name}.done`)];
+        const wanted = aftermath.expected[name] === 'completed';
+        return facts.every((fact) => fact === wanted) ? [] : `${name} is ${state} (${facts})`;
+      },
+    );
     return [...repeated(landed).map((id) => `${id} landed twice`), ...misreported];
   },
 
@@ -83,14 +92,17 @@ export const INVARIANTS: Record<string, Invariant> = {
     const { code, stdout } = await box.text(['audit', 'verify', '--json']);
     const unlisted = (['job', 'task'] as const).flatMap((kind) => {
       const listed = new Map([...new StateIndex(box.stateDir, kind).newest()].map(({ id, state }) => [id, state]));
-      return recordsOf(box, kind).filter(({ state, context }) => listed.get(context.id) !== state);
+      return recordsOf(box, kind).filter(({ state, context }) => listed.get(idOf(context)) !== state);
     });
-    return [...(code === 0 ? [] : [stdout]), ...unlisted.map(({ context }) => `the index is wrong on ${context.id}`)];
+    return [
+      ...(code === 0 ? [] : [stdout]),
+      ...unlisted.map(({ context }) => `the index is wrong on ${idOf(context)}`),
+    ];
   },
 
   'no worktree leaked': async ({ box }) => {
     await box.run(['prune']);
-    const kept = recordsOf(box, 'task').flatMap(({ context }) => context.worktree ?? []);
+    const kept = recordsOf(box, 'task').flatMap(({ context }) => context.work.worktree ?? []);
     const registered = box.git('worktree', 'list', '--porcelain').match(/(?<=^worktree ).*/gm)!;
     const parent = join(box.env.SIGNALBOX_HOME!, 'worktrees');
     const present = listFolder(parent).flatMap((name) =>
@@ -127,3 +139,7 @@ export const INVARIANTS: Record<string, Invariant> = {
     ),
   ],
 };
+
+function idOf(context: JobContext | TaskContext): string {
+  return 'identity' in context ? context.identity.id : context.id;
+}

@@ -1,6 +1,7 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { pendingReviews } from '../../machines/task/rules/reviews.js';
 import { listActive } from '../../src/store/documents.js';
 import { recordsOf } from '../support/records.js';
 import { waitFor } from '../support/sandbox.js';
@@ -72,30 +73,31 @@ export class Operator {
     const [plan] = recordsOf(box, 'plan');
     // A queue may be cancelled before it has started its plan.
     if (!plan) return this.type('run', '--plan', 'plan.md').then(() => true);
-    const tasks = recordsOf(box, 'task').filter(({ context }) => context.plan);
+    const tasks = recordsOf(box, 'task').filter(({ context }) => context.identity.plan);
     const unsigned = tasks.find(
       ({ state, context }) =>
-        state === 'halted.escalate' || (state === 'done.kept' && context.pendingReview.length > 0),
+        state === 'halted.escalate' || (state === 'done.kept' && pendingReviews(context).length > 0),
     );
     const stopped = tasks.filter(({ state, context }) => {
-      const mayBeBlocked = state === 'halted.blocker' && expected[context.plan!.task] === 'blocked';
+      const mayBeBlocked = state === 'halted.blocker' && expected[context.identity.plan!.task] === 'blocked';
       return /^(halted|unmerged)\./.test(state) && state !== 'halted.escalate' && !mayBeBlocked;
     });
-    const trouble = [...stopped, plan].flatMap(({ state, context: { halt, bounce } }) => {
+    const trouble = [...stopped, plan].flatMap(({ state, context }) => {
+      const { halt, bounce } = 'run' in context ? { ...context.run, ...context.delivery } : context;
       const why = /^(halted|stopped)/.test(state) ? halt && `${halt.reason}: ${halt.hint}` : bounce?.detail;
       return why ? `${state}: ${why}` : [];
     });
     const ended = plan.context.nodes.every(({ name, task }) => (task?.status ?? 'pending') === expected[name]);
 
     const rejected = stopped.find(({ state }) => state === 'halted.blocker');
-    if (rejected) throw new Error(`A fault was reported as a verdict: ${JSON.stringify(rejected.context.halt)}`);
+    if (rejected) throw new Error(`A fault was reported as a verdict: ${JSON.stringify(rejected.context.run.halt)}`);
 
     if (trouble.length > 0) {
       this.repairs.push(...trouble);
       await this.calmDown();
       this.tidyCheckout();
       await this.type('run', '--plan', 'plan.md');
-    } else if (unsigned) await onTerminal(box, ['authorize', unsigned.context.id, '--proceed'], ['y']);
+    } else if (unsigned) await onTerminal(box, ['authorize', unsigned.context.identity.id, '--proceed'], ['y']);
     else if (!ended || plan.state === 'cancelled') await this.type('run', '--plan', 'plan.md');
     else if (delivery === 'branch' && plan.state !== 'completed') await this.type('land', 'plan');
     else return false;

@@ -12,11 +12,13 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, jest, test } from '@jest/globals';
 import fc from 'fast-check';
-import { newJob } from '../../machines/job/chart.js';
+import { newJob } from '../../machines/job/context.js';
 import { newPlan } from '../../machines/plan/context.js';
-import { readDocument } from '../../src/store/documents.js';
+import type { Saved } from '../../src/store/batch.js';
+import { openDisk } from '../../src/store/disk.js';
+import { readDocument, type Document } from '../../src/store/documents.js';
 import { expireFiles } from '../../src/store/expire.js';
-import type { Saved } from '../../src/store/journal.js';
+import { FORMAT } from '../../src/store/format.js';
 import { indexPath, journalPath } from '../../src/store/paths.js';
 import { StateIndex } from '../../src/store/state-index.js';
 import { Store } from '../../src/store/store.js';
@@ -28,12 +30,12 @@ beforeEach(() => void (dir = mkdtempSync(join(tmpdir(), 'store-'))));
 afterEach(() => (jest.restoreAllMocks(), rmSync(dir, { recursive: true })));
 
 const saved = (kind: Saved['kind'], id: string, value: string, context: any): Saved => {
-  const document = { format: 1, snapshot: { value, context }, step: 1, audited: 0, history: [] };
+  const document: Document = { format: FORMAT, snapshot: { value, context }, step: 1, audited: 0, history: [] };
   return { kind, id, document, active: false };
 };
 
 function job(id: string, status = 'queued'): Saved {
-  const origin = { via: 'cli', session: '', root: '', environment: '' } as const;
+  const origin = { by: 'person', via: 'cli', session: '', root: '', environment: '' } as const;
   return saved('job', id, status, newJob({ id, kind: 'task', subject: '', title: '', origin, parent: null }));
 }
 
@@ -41,20 +43,30 @@ const listed = (options = {}) => [...new StateIndex(dir, 'job').newest(options)]
 
 describe('the journal', () => {
   function crashAfter(count: number): { ids: string[]; journal: Buffer } {
-    const store = new Store(dir);
+    const store = new Store(openDisk(dir));
     const ids = Array.from({ length: count }, () => store.newId('job'));
     for (const id of ids) store.commit([job(id)]);
     return { ids, journal: readFileSync(journalPath(dir)) };
   }
 
   test("gives back a plan whole, though it holds only each step's changes", () => {
-    const store = new Store(dir);
-    let nodes = ['a', 'b', 'c'].map((name) => ({ name, due: true }));
+    const store = new Store(openDisk(dir));
+    let nodes = ['a', 'b', 'c'].map((name) => ({
+      name,
+      digest: name,
+      needs: [],
+      wave: null,
+      rank: 1,
+      ranAs: null,
+      due: true,
+      task: null,
+      redUnder: [],
+    }));
     for (const name of ['', 'c', 'a']) {
-      nodes = nodes.map((node) => (node.name === name ? { name, due: false } : node));
+      nodes = nodes.map((node) => (node.name === name ? { ...node, due: false } : node));
       store.commit([saved('plan', 'p', 'running', { ...newPlan('p'), nodes })]);
     }
-    new Store(dir);
+    new Store(openDisk(dir));
     expect(readDocument(dir, 'plan', 'p')?.snapshot.context.nodes).toEqual(nodes);
   });
 
@@ -63,7 +75,7 @@ describe('the journal', () => {
     const property = fc.property(fc.nat(journal.length), (length) => {
       for (const name of listFolder(dir)) rmSync(join(dir, name), { recursive: true });
       writeFileSync(journalPath(dir), journal.subarray(0, length));
-      new Store(dir);
+      new Store(openDisk(dir));
       const whole = journal.subarray(0, length).toString().split('\n').length - 1;
       expect(listed()).toEqual(ids.slice(0, whole).reverse());
     });
@@ -75,15 +87,17 @@ describe('the journal', () => {
     const { ids, journal } = crashAfter(3);
     const damaged = journal.toString().split('\n').with(1, line).join('\n');
     writeFileSync(journalPath(dir), damaged);
-    new Store(dir);
+    new Store(openDisk(dir));
     expect([listed(), readFileSync(`${journalPath(dir)}.damaged`, 'utf8')]).toEqual([[ids[0]], damaged]);
     expect(said).toHaveBeenCalledWith(expect.stringContaining('journal.log is damaged at line 2'));
   });
 
   test('of a newer format is refused, untouched', () => {
-    const newer = crashAfter(1).journal.toString().replace('"format":1', '"format":2');
+    const newer = crashAfter(1)
+      .journal.toString()
+      .replace(`"format":${FORMAT}`, `"format":${FORMAT + 1}`);
     writeFileSync(journalPath(dir), newer);
-    expect(() => new Store(dir)).toThrow(expect.objectContaining({ code: 'newer_format' }));
+    expect(() => new Store(openDisk(dir))).toThrow(expect.objectContaining({ code: 'newer_format' }));
     expect(readFileSync(journalPath(dir), 'utf8')).toBe(newer);
   });
 });
@@ -97,10 +111,10 @@ describe.each<[string, (path: string, text: string) => void]>([
   ['zeroed in the middle', (path, text) => writeFileSync(path, Buffer.from(text).fill(0, 70, 130))],
 ])('an index that is %s', (_, damage) => {
   function damaged() {
-    const store = new Store(dir);
+    const store = new Store(openDisk(dir));
     const ids = Array.from({ length: 4 }, () => store.newId('job'));
     store.commit(ids.map((id, index) => job(id, index === 1 ? 'failed' : 'completed')));
-    store.publish();
+    store.writeOut();
     const text = readFileSync(indexPath(dir, 'job'), 'utf8');
     damage(indexPath(dir, 'job'), text);
     return { store, ids, text };
@@ -110,7 +124,7 @@ describe.each<[string, (path: string, text: string) => void]>([
     const { ids, text } = damaged();
     expect([listed(), listed({ states: ['failed'] })]).toEqual([ids.toReversed(), [ids[1]]]);
     expect(new StateIndex(dir, 'job').startingWith(ids[2]!, 5)).toEqual([ids[2]]);
-    new Store(dir);
+    new Store(openDisk(dir));
     expect(readFileSync(indexPath(dir, 'job'), 'utf8')).toBe(text);
   });
 
@@ -118,7 +132,7 @@ describe.each<[string, (path: string, text: string) => void]>([
     const { store, text } = damaged();
     const id = store.newId('job');
     store.commit([job(id)]);
-    store.publish();
+    store.writeOut();
     expect(readFileSync(indexPath(dir, 'job'), 'utf8').replace(/ +/g, ' ')).toBe(
       `${text.slice(0, -1).replace(/ +/g, ' ')}${id} queued \n\n`,
     );
@@ -160,4 +174,18 @@ test('a long index gives the few entries of a state, wherever its pages break', 
     }),
     { seed: 1, numRuns: 40 },
   );
+});
+
+test('a state of any depth or length is indexed beside the others', () => {
+  const long = 'delivering.pull_request.waiting_for_review.changes_requested';
+  const index = new StateIndex(dir, 'task');
+  const states = ['pending', long, 'done.merged'];
+  index.write([]);
+  index.write(states.map((state, at) => ({ id: `task_00${at}`, state })));
+  const found = (...wanted: string[]) => [...index.newest({ states: wanted })].map(({ id }) => id);
+  expect([found(long), found('delivering.pull_request.'), found('done.')]).toEqual([
+    ['task_001'],
+    ['task_001'],
+    ['task_002'],
+  ]);
 });

@@ -1,21 +1,30 @@
-import { audit, type Update } from '../../messages.js';
-import type { Execution, TaskContext, TaskEvent } from '../context.js';
-import type { Why } from '../moves.js';
+import { audit } from '../../messages.js';
+import type { Why } from '../../moves.js';
+import type { TaskContext } from '../context.js';
+import type { EventOf, TaskEvent } from '../events.js';
+import type { Execution } from '../parts.js';
+import type { TaskUpdate } from './update.js';
 
-export function openExecution(task: TaskContext, event: Extract<TaskEvent, { type: 'claim' }>): Update<TaskContext> {
+export function openExecution(task: TaskContext, event: EventOf<'claim'>): TaskUpdate {
   const { key, worker, leaseMs, at } = event;
-  const execution = { key, worker, attempt: task.attempts, worktree: task.worktree ?? '', expiresAt: at + leaseMs };
+  const execution = {
+    key,
+    worker,
+    attempt: task.ledger.attempts,
+    worktree: task.work.worktree ?? '',
+    expiresAt: at + leaseMs,
+  };
   return {
-    set: { executions: [...task.executions, { ...execution, ended: null }] },
-    say: [audit('task_claimed', { worker, attempt: task.attempts })],
+    set: { ledger: { executions: [...task.ledger.executions, { ...execution, ended: null }] } },
+    say: [audit('task_claimed', { worker, attempt: task.ledger.attempts })],
   };
 }
 
 /** However the lease ends, its capability ends with it. */
-export function closeExecution(task: TaskContext, event: TaskEvent): Update<TaskContext> {
+export function closeExecution(task: TaskContext, event: TaskEvent): TaskUpdate {
   const ended = event.type === 'hand_in' ? 'handed_in' : event.type === 'coded' ? 'expired' : 'revoked';
   return {
-    set: { executions: task.executions.map((each) => ({ ...each, ended: each.ended ?? ended })) },
+    set: { ledger: { executions: task.ledger.executions.map((each) => ({ ...each, ended: each.ended ?? ended })) } },
     say: [audit('execution_ended', { ended })],
   };
 }
@@ -25,7 +34,7 @@ export const endOf = ({ ended, expiresAt }: Execution, at: number): Execution['e
   ended ?? (at >= expiresAt ? 'expired' : null);
 
 export const holdsLease = (task: TaskContext, key: string, at: number): boolean =>
-  task.executions.some((each) => each.key === key && endOf(each, at) === null);
+  task.ledger.executions.some((each) => each.key === key && endOf(each, at) === null);
 
 const CLAIM_AGAIN = 'Stop working: it can no longer change the outcome, and its work is kept. Claim a task to go on.';
 

@@ -1,27 +1,37 @@
+import type { ValidatorResult } from '../../schemas.js';
 import { objections } from '../../verdict.js';
-import type { Judgement, Stall, TaskContext } from '../context.js';
+import { lastJudgement, type TaskContext } from '../context.js';
+import type { EventOf } from '../events.js';
+import type { Judgement, Stall } from '../parts.js';
+import type { TaskUpdate } from './update.js';
 
 const MOST_FAILURE_CHARS = 4000;
 
-/** The first stall is remembered, across retries, until the work passes. */
-export function stallOf(task: TaskContext, judgement: Judgement, previousFailure: string | null): Stall | null {
-  const failed = objections([...judgement.gates, ...judgement.validators]);
-  if (task.stall || judgement.signature !== previousFailure || failed.length === 0) return task.stall;
+/** What is remembered of two attempts that were judged alike. Two that passed are no stall. */
+export function stallOf(task: TaskContext, judgement: Judgement, results: ValidatorResult[]): Stall | null {
+  const failed = objections(results);
+  if (failed.length === 0) return null;
   const failure = failed.map(({ validator_id: id, justification }) => `${id}: ${justification}`).join('\n');
   const { signature, tree } = judgement;
   return { signature, tree, failure: failure.slice(0, MOST_FAILURE_CHARS), blob: task.version.blob, advice: null };
 }
 
+export function takeDiagnosis({ memory: { stall } }: TaskContext, { diagnosis }: EventOf<'diagnosed'>): TaskUpdate {
+  const advice = diagnosis?.cause === 'code' ? diagnosis.guidance : null;
+  return { set: { run: { diagnosis }, memory: { stall: stall && { ...stall, advice } } } };
+}
+
 /** The failed `grep` and `no-grep` hints, which are all that `heal` can correct. */
-export function failedSearches({ judgement }: TaskContext): { criterion: string; hint: string }[] {
-  return (judgement?.criteria ?? []).flatMap(({ id, failures }) =>
+export function failedSearches(task: TaskContext): { criterion: string; hint: string }[] {
+  return (lastJudgement(task)?.criteria ?? []).flatMap(({ id, failures }) =>
     failures.flatMap(({ hint }) => (/^\s*(no-)?grep\s*:/i.test(hint) ? { criterion: id, hint } : [])),
   );
 }
 
 /** What to do about work that was rejected, in the light of its diagnosis. */
 export function blockerHint(task: TaskContext): string {
-  const { diagnosis, plan } = task;
+  const { diagnosis } = task.run;
+  const { plan } = task.identity;
   switch (diagnosis?.cause) {
     case 'hint': {
       const healable = plan && failedSearches(task).length > 0;

@@ -3,6 +3,7 @@ import { Command } from '@oclif/core/command';
 import { boolean } from '@oclif/core/flags';
 import type { Arg, Config } from '@oclif/core/interfaces';
 import { openContext, type Context } from '../../operations/context.js';
+import { commandLineUser } from '../../submission/sender.js';
 import { Refusal } from '../../system/errors.js';
 
 /** What a command gives back: a view for `--json`, and the same in words. */
@@ -40,7 +41,7 @@ export abstract class SignalboxCommand extends Command {
   }
 
   protected get context(): Context {
-    return (this.opened ??= openContext(process.cwd(), { via: 'cli', env: process.env }));
+    return (this.opened ??= openContext(process.cwd(), commandLineUser(process.env)));
   }
 
   /** Null when the command has written all that it has to say, as a server does. */

@@ -2,6 +2,7 @@ import { CLIError } from '@oclif/core/errors';
 import type { Context } from '../../operations/context.js';
 import { refusalView } from '../../operations/next.js';
 import { allRedacted } from '../../operations/redacted.js';
+import { commandLineUser } from '../../submission/sender.js';
 import { asRefusal, type Refusal } from '../../system/errors.js';
 import { lines, nextText } from '../print/words.js';
 import { usageError } from './command.js';
@@ -28,7 +29,7 @@ export function reportFailure(
   }: { name: string | null; json: boolean; context: Context | null; exit?: (code: string) => number },
 ): void {
   const view = refusalView(context, refusalOf(thrown));
-  const error = allRedacted({ sender: { via: 'cli', env: process.env } }, view.error);
+  const error = allRedacted({ sender: commandLineUser(process.env) }, view.error);
   if (error.code === 'usage') error.hint ||= `See \`signalbox ${name ? `${name} ` : ''}--help\`.`;
   process.exitCode = error.code === 'usage' ? USAGE_EXIT : (exit?.(error.code) ?? 1);
   if (json) writeJson(name ?? 'error', false, { ...view, error });

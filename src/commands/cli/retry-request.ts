@@ -1,5 +1,5 @@
 import type { RetryRequest } from '../../operations/rerun.js';
-import type { SetupOptions } from '../../store/frozen.js';
+import type { SetupOptions } from '../../store/blobs.js';
 import { usageError } from './command.js';
 
 interface RetryFlags extends SetupOptions {

@@ -1,4 +1,4 @@
-import type { Move } from '../../operations/views/parts.js';
+import type { Move } from '../../../machines/moves.js';
 import type { ReportView, SessionView, Trail, TrailTask } from '../../operations/views/report.js';
 import { block, bullets, code, grid, heading, inline } from './markdown.js';
 import { haltText } from './outcome.js';

@@ -1,4 +1,5 @@
-import type { Damaged, Move } from '../../operations/views/parts.js';
+import type { Move } from '../../../machines/moves.js';
+import type { Damaged } from '../../operations/views/parts.js';
 
 export { costText, count, dollars, duration } from '../../operations/amounts.js';
 

@@ -1,49 +1,9 @@
-import type { Member } from '../../../machines/train/context.js';
 import { findRevision, isAncestor, mergeBase, tipOf } from '../../git/commits.js';
-import type { FrozenPlan } from '../../store/frozen.js';
-import { trainRules } from '../../submission/versions.js';
 import { FaultError } from '../../system/errors.js';
 import { fastForward } from '../../work/land/fast-forward.js';
 import type { Resources } from '../../work/resources.js';
-import { resourcesOf } from '../resources.js';
 import type { Effect, EffectRun } from '../runtime.js';
-
-export function planTools(run: EffectRun<'plan'>): {
-  resources: Resources;
-  frozen: FrozenPlan;
-  base: string;
-  target: string;
-  blob: string;
-  jobId: string;
-} {
-  const { version, jobs } = run.context;
-  const jobId = jobs.at(-1);
-  if (!version || !jobId) throw new Error(`The plan ${run.id} has never run.`);
-  const frozen = run.runtime.engine.store.blob<FrozenPlan>(version.blob);
-  return { resources: resourcesOf(run, jobId, frozen.setup), frozen, jobId, ...version };
-}
-
-/** A branch's tip on its way through a train, with its history. */
-export function branchMember(
-  { name, setup }: FrozenPlan,
-  blob: string,
-  jobId: string,
-  branch: string,
-  commit: string,
-): Member {
-  return {
-    kind: 'plan',
-    id: name,
-    jobId,
-    commit,
-    start: null,
-    branch,
-    base: setup.base,
-    blob,
-    rules: trainRules(setup),
-    passedTree: null,
-  };
-}
+import { branchMember, planTools } from './shared.js';
 
 /** Tasks count as done because the integration branch has their work. Without it, they would count for nothing. */
 async function refuseLostBranch(
@@ -53,7 +13,8 @@ async function refuseLostBranch(
   baseTip: string,
 ): Promise<void> {
   for (const { task, due } of context.nodes) {
-    const commit = task && !due && !task.landed ? runtime.engine.context('task', task.taskId).landing?.commit : null;
+    const commit =
+      task && !due && !task.landed ? runtime.engine.context('task', task.taskId).delivery.landing?.commit : null;
     if (!commit || (await isAncestor(resources.git, commit, baseTip))) continue;
     const remedy = `Restore it with \`git branch --force ${target} <commit>\`, or run the plan with --reset.`;
     throw new FaultError('branch_missing', `${target} no longer holds the finished tasks of this plan. ${remedy}`);

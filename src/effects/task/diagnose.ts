@@ -1,12 +1,13 @@
+import { readAttempt } from '../../store/attempts.js';
 import { messageOf } from '../../system/errors.js';
 import { readText } from '../../system/files.js';
 import { clip, plain } from '../../system/text.js';
 import { describeCriterion, failuresOf, specOf } from '../../work/agent/prompt.js';
 import { askModel } from '../../work/judge/ask-model.js';
-import { toolsOf } from '../resources.js';
 import type { Effect } from '../runtime.js';
-import { attemptFile, attemptResult } from './shared/attempts.js';
+import { attemptFile, folderOfAttempt } from './shared/attempts.js';
 import { holdBudget } from './shared/budget.js';
+import { toolsOf } from './shared/tools.js';
 
 /** A diagnosis is only advice, so whatever goes wrong with it leaves the stall as it was. */
 export const diagnose: Effect<'task'> = async (run) => {
@@ -24,10 +25,10 @@ export const diagnose: Effect<'task'> = async (run) => {
       criteria: task.criteria.map(describeCriterion),
       failures: failuresOf(context),
       lastPrompt: clip(readText(attemptFile(run, 'prompt.md')) ?? '', 20_000),
-      coderSaid: attemptResult(run).said ?? '',
+      coderSaid: readAttempt(folderOfAttempt(run)).said ?? '',
     };
-    const start = context.start ?? '';
-    const commit = context.work?.commit ?? start;
+    const start = context.work.start ?? '';
+    const commit = context.work.saved?.commit ?? start;
     const reply = await askModel(resources, {
       name: 'diagnosis',
       role: 'diagnosis',

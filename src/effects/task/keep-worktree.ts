@@ -1,17 +1,17 @@
-import { ABANDONED_REFS, archiveRefs, putAside, saveOnBranch } from '../../git/branches.js';
+import { lastJudgement } from '../../../machines/task/context.js';
+import { saveOnBranch } from '../../git/branches.js';
 import { findRevision } from '../../git/commits.js';
 import { checkOut, removeUntracked } from '../../work/worktree/checkout.js';
 import { holdsWork } from '../../work/worktree/pool.js';
-import { toolsOf } from '../resources.js';
 import type { Effect } from '../runtime.js';
-import { latestWork } from './prepare.js';
+import { toolsOf } from './shared/tools.js';
 
 /** A stopped task keeps a worktree of its work, where a person can look at it or fix it. */
 export const keepWorktree: Effect<'task'> = async (run) => {
   const { id, context } = run;
   const { resources, task } = await toolsOf(run);
   const { pool, git } = resources;
-  let { work } = context;
+  let work = context.work.saved;
   const held = pool.ownedBy(id);
   if (held && holdsWork(held)) return { type: 'worktree.kept', path: held.path, work };
   if (!work || !task.isolated) {
@@ -21,23 +21,11 @@ export const keepWorktree: Effect<'task'> = async (run) => {
 
   // After a rework that failed, the branch goes back to the work that passed.
   const tip = await findRevision(git, `refs/heads/${work.branch}`);
-  if (tip && tip.tree !== work.tree && tip.tree === context.judgement?.tree) {
+  if (tip && tip.tree !== work.tree && tip.tree === lastJudgement(context)?.tree) {
     work = { ...work, branch: await saveOnBranch(git, id, work.branch, work.commit) };
   }
   const worktree = pool.lease('coder', id, resources.setup.home, work.commit);
   await removeUntracked(resources, worktree, await checkOut(resources, worktree, work.commit));
   pool.update(worktree, { commit: work.commit, stage: 'kept', prepared: null });
   return { type: 'worktree.kept', path: worktree.path, work };
-};
-
-/** Even abandoned work gets a ref, so that a slip can be undone until the next `prune`. */
-export const discard: Effect<'task'> = async (run) => {
-  const { id, context } = run;
-  const { resources } = await toolsOf(run);
-  const prefix = context.plan ? archiveRefs(id) : `${ABANDONED_REFS}/${id}`;
-  const latest = await latestWork(resources, context);
-  if (latest) await resources.git.run(['update-ref', `${prefix}/${latest.commit}`, latest.commit]);
-  await putAside(resources.git, id, context.work?.branch ?? null, prefix);
-  resources.pool.release(id);
-  return { type: 'worktree.kept', path: null, work: null };
 };

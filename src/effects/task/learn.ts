@@ -1,33 +1,20 @@
 import { changedFiles } from '../../git/commits.js';
-import type { FrozenTask } from '../../store/frozen.js';
-import { LESSONS_FILE, MOST_LESSONS, parseLessons, type Lesson } from '../../store/lessons.js';
+import { LESSONS_FILE, MOST_LESSONS, type Lesson } from '../../store/lessons.js';
 import { digest } from '../../system/digest.js';
 import { messageOf } from '../../system/errors.js';
 import { clip, plain } from '../../system/text.js';
-import { matchLessons } from '../../work/agent/match-lessons.js';
-import { describeCriterion, failuresOf, specOf } from '../../work/agent/prompt.js';
-import { toolsOf, type TaskTools } from '../resources.js';
 import type { Effect, EffectRun } from '../runtime.js';
+import { toolsOf, type TaskTools } from './shared/tools.js';
 
 const MOST_CHARS = 500;
 const MOST_FILES = 10;
 
-/** Lessons are only advice, so trouble with them stops no task. */
-export function lessonsFor({ runtime, context }: EffectRun<'task'>, { task, resources }: TaskTools): Lesson[] {
-  try {
-    const lessons = parseLessons(runtime.engine.store.file(LESSONS_FILE));
-    if (lessons.length === 0) return [];
-    const text = [failuresOf(context), ...task.criteria.map(describeCriterion), specOf(task)].join('\n');
-    return matchLessons(lessons, { text, signature: context.judgement?.signature ?? null });
-  } catch (error) {
-    resources.note(`No lessons were given: ${messageOf(error)}`);
-    return [];
-  }
-}
-
 async function keepLesson({ runtime, id, context }: EffectRun<'task'>, { task, resources }: TaskTools): Promise<void> {
   const { store } = runtime.engine;
-  const { stall, work } = context;
+  const {
+    memory: { stall },
+    work: { saved: work },
+  } = context;
   if (!stall || !work) return;
   const [sinceStall, ofTask] = await Promise.all([
     changedFiles(resources.git, stall.tree, work.tree),
@@ -38,7 +25,7 @@ async function keepLesson({ runtime, id, context }: EffectRun<'task'>, { task, r
   if (files.length === 0) return;
 
   const short = (text: string): string => clip(resources.redactor()(plain(text)), MOST_CHARS).replace(/\s+/g, ' ');
-  const earlier = store.blob<FrozenTask>(stall.blob).guidance;
+  const earlier = store.blob('task', stall.blob).guidance;
   const remedy = task.guidance.findLast((text) => !earlier.includes(text)) ?? stall.advice;
   const lesson: Lesson = {
     id: `lesson_${digest([id, stall.signature]).slice(0, 8)}`,
@@ -50,7 +37,7 @@ async function keepLesson({ runtime, id, context }: EffectRun<'task'>, { task, r
     signature: stall.signature,
     at: new Date().toISOString(),
   };
-  const others = parseLessons(store.file(LESSONS_FILE)).filter((each) => each.id !== lesson.id);
+  const others = store.lessons().filter((each) => each.id !== lesson.id);
   store.putFile(LESSONS_FILE, JSON.stringify([lesson, ...others].slice(0, MOST_LESSONS)));
 }
 

@@ -1,87 +1,56 @@
-import { existsSync } from 'node:fs';
-import type { TaskContext, Work } from '../../../machines/task/context.js';
-import { archive, archiveRefs, keptRefs, putAside, saveOnBranch } from '../../git/branches.js';
-import {
-  findRevision,
-  isAncestor,
-  makeCommit,
-  mergeTrees,
-  replay,
-  revision,
-  tasksBetween,
-  tipOf,
-  type Revision,
-} from '../../git/commits.js';
+import * as z from 'zod/mini';
+import { flag, texts } from '../../../machines/schemas.js';
+import { withChanges, type TaskContext } from '../../../machines/task/context.js';
+import { text } from '../../agents/fields.js';
+import { isAncestor, makeCommit, replay, revision, tasksBetween, tipOf } from '../../git/commits.js';
 import { snapshotCheckout } from '../../work/checkout-executor.js';
 import { confinementOf } from '../../work/commands.js';
-import type { Captured } from '../../work/executor.js';
-import { once, type Resources } from '../../work/resources.js';
+import { commitSchema } from '../../work/executor.js';
+import { once } from '../../work/once.js';
 import { commitOf } from '../../work/worktree/capture.js';
 import { rebuild } from '../../work/worktree/history.js';
 import { holdsWork } from '../../work/worktree/pool.js';
-import { readWorktree } from '../../work/worktree/read.js';
-import { toolsOf, type TaskTools } from '../resources.js';
 import type { Effect } from '../runtime.js';
 import { assignmentOf } from './shared/attempts.js';
+import { latestWork, saveWork } from './shared/saved-work.js';
+import { toolsOf, type TaskTools } from './shared/tools.js';
 
-interface Resumed {
-  start: string;
-  commit: Captured['commit'];
-  conflicts: string[];
-  fixedByHand: boolean;
-  mergedByHand?: boolean;
-}
+const resumedSchema = z.object({
+  start: text,
+  commit: z.nullable(commitSchema),
+  conflicts: texts,
+  fixedByHand: flag,
+  mergedByHand: z.optional(flag),
+});
 
-/** The work as it is now: the branch's tip, with whatever has been edited in the kept worktree. */
-export async function latestWork(resources: Resources, { id, work }: TaskContext): Promise<Revision | null> {
-  const { git, pool } = resources;
-  const tip = work && (await findRevision(git, `refs/heads/${work.branch}`));
-  const worktree = pool.ownedBy(id);
-  if (!worktree?.commit || !holdsWork(worktree) || !existsSync(worktree.path)) return tip;
-  const { tree } = await readWorktree(resources, worktree);
-  const kept = await revision(git, worktree.commit);
-  if (tree === kept.tree) return tip ?? (work && kept);
-  const edited = { tree, commit: await makeCommit(git, tree, [kept.commit], 'Edits in the kept worktree') };
-  if (!tip || tip.commit === kept.commit || tip.tree === tree) return edited;
-  const both = await mergeTrees(git, tip.commit, edited.commit);
-  return { tree: both.tree, commit: await makeCommit(git, both.tree, [tip.commit, edited.commit], 'Edits by hand') };
-}
+type Resumed = z.infer<typeof resumedSchema>;
 
-/** Puts a commit, or the lack of one, on the task's branch. */
-export async function saveWork(
-  resources: Resources,
-  { id, work }: TaskContext,
-  commit: Captured['commit'],
-): Promise<Work | null> {
-  if (commit) return { ...commit, branch: await saveOnBranch(resources.git, id, work?.branch ?? null, commit.commit) };
-  if (work) await putAside(resources.git, id, work.branch, keptRefs(id));
-  return null;
-}
+const onlyDelivers = ({ run }: TaskContext): boolean => run.goal === 'deliver' || run.goal === 'land';
 
 async function resume({ resources, task }: TaskTools, context: TaskContext): Promise<Resumed> {
   const { git } = resources;
-  const { work, intent, version } = context;
+  const {
+    identity: { id },
+    work: { saved: work },
+    version,
+  } = context;
   const tip = await tipOf(git, version.target);
   const nothing = { start: tip.commit, commit: null, conflicts: [], fixedByHand: false };
   const latest = await latestWork(resources, context);
-  if (context.freshStart) {
-    if (latest) await archive(git, context.id, latest.commit);
-    return nothing;
-  }
 
   if (work && (await isAncestor(git, (latest ?? work).commit, tip.commit))) {
     // The branch may have been rebased or amended before it was merged, or just reset to the target.
     const merged = (await isAncestor(git, work.commit, tip.commit)) ? work : { ...work, ...latest };
-    const mergedByHand = merged === work || (await tasksBetween(git, work.start, merged.commit)).includes(context.id);
-    return mergedByHand && intent === 'deliver'
+    const mergedByHand = merged === work || (await tasksBetween(git, work.start, merged.commit)).includes(id);
+    return mergedByHand && onlyDelivers(context)
       ? { ...nothing, start: work.start, commit: merged, mergedByHand }
       : { ...nothing, mergedByHand };
   }
-  if (work && intent === 'deliver' && latest?.tree === work.tree)
+  if (work && onlyDelivers(context) && latest?.tree === work.tree)
     return { ...nothing, start: work.start, commit: work };
   if (!latest) return nothing;
 
-  const before = await revision(git, work?.start ?? context.start ?? tip.commit);
+  const before = await revision(git, work?.start ?? context.work.start ?? tip.commit);
   const { start, tree } = await rebuild(git, { start: before, tree: latest.tree }, latest.commit, version.target, null);
   const moved =
     start.commit === tip.commit
@@ -100,10 +69,11 @@ async function resume({ resources, task }: TaskTools, context: TaskContext): Pro
 
 /** Without isolation the work stays in the user's checkout, and its start is the checkout as it was found. */
 async function resumeInCheckout({ resources, task, executor }: TaskTools, context: TaskContext): Promise<Resumed> {
-  const start = (context.freshStart ? null : context.start) ?? (await snapshotCheckout(resources)).commit;
+  const { saved } = context.work;
+  const start = context.work.start ?? (await snapshotCheckout(resources)).commit;
   const captured = await executor.capture(resources, { ...assignmentOf(context, task), start }, false);
   const commit = captured?.commit ?? null;
-  return { start, commit, conflicts: [], fixedByHand: context.work !== null && commit?.tree !== context.work.tree };
+  return { start, commit, conflicts: [], fixedByHand: saved !== null && commit?.tree !== saved.tree };
 }
 
 export const prepare: Effect<'task'> = async (run) => {
@@ -112,22 +82,21 @@ export const prepare: Effect<'task'> = async (run) => {
   const { resources, task, executor } = tools;
   confinementOf(resources);
   const compute = (): Promise<Resumed> => (task.isolated ? resume : resumeInCheckout)(tools, context);
-  const { commit, ...resumed } = await (context.start ? once(resources, 'resumed', compute) : compute());
+  // Saving the work below moves its branch, so after a crash a second look would take that for a fix by hand.
+  const resumed = await (context.work.start ? once(resources, 'resumed', resumedSchema, compute) : compute());
+  const { start, commit, conflicts, fixedByHand, mergedByHand } = resumed;
 
-  if (context.freshStart) await putAside(resources.git, id, context.work?.branch ?? null, archiveRefs(id));
-  const unchanged = commit !== null && commit.commit === context.work?.commit && context.intent === 'deliver';
-  const work = unchanged
-    ? context.work
-    : await saveWork(resources, context.freshStart ? { ...context, work: null } : context, commit);
+  const unchanged = commit !== null && commit.commit === context.work.saved?.commit && onlyDelivers(context);
+  const work = unchanged ? context.work.saved : await saveWork(resources, context, commit);
   const held = resources.pool.ownedBy(id);
   if (held && holdsWork(held)) resources.pool.release(id);
 
-  if (context.intent === 'code') {
+  if (context.run.goal === 'code') {
     // A key that needs a prompt should be found out before the coder is paid.
-    if (resources.setup.signCommits)
-      await makeCommit(resources.git, `${resumed.start}^{tree}`, [], 'Signing test', true);
-    if (!context.version.external)
-      await executor.prepare(resources, assignmentOf({ ...context, ...resumed, work }, task));
+    if (resources.setup.signCommits) await makeCommit(resources.git, `${start}^{tree}`, [], 'Signing test', true);
+    const assignment = assignmentOf(withChanges(context, { work: { start, saved: work, conflicts } }), task);
+    if (!context.version.external) await executor.prepare(resources, assignment);
   }
-  return { type: 'prepared', ...resumed, work };
+  const source = mergedByHand ? 'merged_by_hand' : fixedByHand ? 'fixed_by_hand' : 'coder';
+  return { type: 'prepared', start, work, conflicts, source };
 };

@@ -10,18 +10,8 @@ import {
   type Merge,
   type Revision,
 } from '../../git/commits.js';
-import type { FrozenPlan, FrozenTask } from '../../store/frozen.js';
-import type { Resources } from '../../work/resources.js';
-import { resourcesOf } from '../resources.js';
-import type { Effect, EffectRun } from '../runtime.js';
-
-/** All in a batch share their rules, so the first speaks for them. The train's checks go before all others. */
-export function trainResources(run: EffectRun<'train'>): Resources {
-  const [first] = run.context.batch;
-  if (!first) throw new Error('The train has no batch.');
-  const { setup } = run.runtime.engine.store.blob<FrozenTask | FrozenPlan>(first.blob);
-  return resourcesOf(run, first.jobId, setup, { priority: Infinity, label: 'train' });
-}
+import type { Effect } from '../runtime.js';
+import { trainResources } from './shared.js';
 
 export const assemble: Effect<'train'> = async (run) => {
   const { batch, target } = run.context;
@@ -54,7 +44,7 @@ export const assemble: Effect<'train'> = async (run) => {
       return head === tip ? { id, as: 'conflict', files: merge.conflicts.slice(0, 200) } : { id, as: 'deferred' };
     if (merge.tree === head.tree && start !== null) return { id, as: 'empty', commit: head.commit };
 
-    const title = (): string => resources.redactor()(run.runtime.engine.store.blob<FrozenTask>(member.blob).title);
+    const title = (): string => resources.redactor()(run.runtime.engine.store.blob('task', member.blob).title);
     const [parents, message] =
       start === null
         ? [[head.commit, commit], `Merge ${member.branch} into ${target}`]

@@ -1,8 +1,9 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { readStored } from '../../store/format.js';
 import { clearChildren } from '../../system/children/child.js';
-import { listFolder, readText, replaceFile, syncFolder } from '../../system/files.js';
-import type { Assignment } from '../../work/executor.js';
+import { listFolder, replaceFile, syncFolder } from '../../system/files.js';
+import { assignmentSchema, type Assignment } from '../../work/executor.js';
 import { handIn, takeLogs } from './code.js';
 import { Feed } from './feed.js';
 import { workerResources } from './resources.js';
@@ -22,9 +23,8 @@ export const letGo = (site: Site, taskId: string): void => rmSync(heldPath(site,
 
 /** Pushes what an earlier coder of a task left here, as when the worker was killed or the remote was away. */
 export async function rescue(site: Site, taskId: string): Promise<void> {
-  const text = readText(heldPath(site, taskId));
-  if (!text) return;
-  const assignment = JSON.parse(text) as Assignment;
+  const assignment = readStored(heldPath(site, taskId), { schema: assignmentSchema });
+  if (!assignment) return;
   const step = { dir: join(stepsFolder(site), 'rescue'), signal: new AbortController().signal, priority: 0 };
   await handIn(site, workerResources(site, assignment.task.setup, step, new Feed(site.name)), assignment, false);
   takeLogs(site, assignment);

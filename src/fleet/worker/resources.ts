@@ -1,12 +1,9 @@
 import { dirname } from 'node:path';
-import { Git } from '../../git/git.js';
 import { executable } from '../../git/inspect.js';
-import type { Setup } from '../../store/frozen.js';
-import { NON_INTERACTIVE } from '../../system/environment.js';
+import type { Setup } from '../../store/blobs.js';
 import { signalboxHome } from '../../system/home.js';
 import { executableOf, jobEnvironment, signingKeyOf } from '../../work/environment.js';
-import { redactorOf } from '../../work/own-secrets.js';
-import type { Resources } from '../../work/resources.js';
+import { createResources, type Resources } from '../../work/resources.js';
 import { COURIER } from '../remote.js';
 import type { Feed } from './feed.js';
 import { onWorker, type Site } from './site.js';
@@ -20,7 +17,7 @@ export function workerResources(
 ): Resources {
   const { repository, pool, checks } = site;
   const protocol = { ...given.protocol, limits: { ...given.protocol.limits, checks: site.checkLimit } };
-  const { values, secrets } = jobEnvironment(repository, protocol, site.env);
+
   const home = signalboxHome(site.env);
   const setup: Setup = {
     protocol,
@@ -34,18 +31,14 @@ export function workerResources(
     preCommitHook: given.preCommitHook && executable(site.hookPath),
     signCommits: false,
   };
-  return {
+  return createResources({
     ...{ ...step, repository, setup, pool, checks },
-    git: new Git(repository.commonDir, { ...values, ...NON_INTERACTIVE, ...COURIER, GIT_DIR: repository.commonDir }),
+    environment: jobEnvironment(repository, protocol, site.env),
+    gitEnv: COURIER,
     wake: null,
     privateEnv: site.env,
-    env(agent) {
-      const passed = secrets.filter((name) => protocol.env.includes(name) || agent?.ownsVariable(name));
-      return { ...values, ...NON_INTERACTIVE, ...Object.fromEntries(passed.map((name) => [name, site.env[name]])) };
-    },
-    redactor: () => redactorOf(setup, secrets, site.env),
     log: (lines) => feed.log(lines),
     note: (text) => void feed.notes.add(onWorker(site, text)),
     spend: (usage) => void feed.usage.push(usage),
-  };
+  });
 }

@@ -1,9 +1,9 @@
 import * as z from 'zod';
+import { commandLine } from '../../../machines/moves.js';
 import { JOB_STATUSES } from '../../../machines/schemas.js';
 import { cancelJob } from '../../operations/control.js';
 import { getJob, listJobs } from '../../operations/jobs.js';
 import { getLogs } from '../../operations/logs.js';
-import { commandLine } from '../../operations/next.js';
 import { jobListSchema, jobSchema, logsSchema } from '../../operations/views/job.js';
 import { portion } from '../fit.js';
 import { PANEL } from '../resources.js';

@@ -1,7 +1,7 @@
 // What several tools have in common.
 import { resolve, sep } from 'node:path';
 import * as z from 'zod';
-import { commandLine } from '../../operations/next.js';
+import { commandLine } from '../../../machines/moves.js';
 import { jobSchema, type JobView } from '../../operations/views/job.js';
 import { assertName } from '../../plans/names.js';
 import type { Call, Pages } from '../tool.js';

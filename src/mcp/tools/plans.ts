@@ -1,9 +1,8 @@
 import * as z from 'zod';
+import { byTool, type Move } from '../../../machines/moves.js';
 import { TASK_STATUSES } from '../../../machines/schemas.js';
 import { recordAccount } from '../../operations/control.js';
-import { byTool } from '../../operations/next.js';
 import { getPlan, validatePlan } from '../../operations/plans.js';
-import type { Move } from '../../operations/views/parts.js';
 import {
   planSchema,
   planValidationSchema,

@@ -1,4 +1,4 @@
-import { commandLine } from '../../operations/next.js';
+import { commandLine } from '../../../machines/moves.js';
 import { reportSchema, sessionSchema } from '../../operations/views/report.js';
 import { tool } from '../tool.js';
 import { facts, lines, planTaskLine } from '../words.js';

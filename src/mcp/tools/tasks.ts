@@ -1,7 +1,7 @@
+import { commandLine } from '../../../machines/moves.js';
+import { proposalSchema } from '../../../machines/task/parts.js';
 import { proposeDecision } from '../../operations/control.js';
-import { commandLine } from '../../operations/next.js';
 import { getTask } from '../../operations/tasks.js';
-import { proposalSchema } from '../../operations/views/parts.js';
 import { proposedSchema, taskSchema } from '../../operations/views/task.js';
 import { validationSchema } from '../../operations/views/validation.js';
 import { Refusal } from '../../system/errors.js';

@@ -1,17 +1,7 @@
 import * as z from 'zod';
-import { JOB_STATUSES, TASK_STATUSES } from '../../../machines/schemas.js';
-import {
-  costSchema,
-  criterionSchema,
-  damagedSchema,
-  deliverySchema,
-  haltSchema,
-  maybeNumber,
-  maybeText,
-  nextSchema,
-  text,
-  usageSchema,
-} from './parts.js';
+import { criterionOutcomeSchema } from '../../../machines/outcome.js';
+import { deliverySchema, haltSchema, JOB_STATUSES, TASK_STATUSES, usageSchema } from '../../../machines/schemas.js';
+import { costSchema, damagedSchema, maybeNumber, maybeText, nextSchema, text } from './parts.js';
 
 export const planTaskSchema = z.object({
   name: text,
@@ -22,10 +12,10 @@ export const planTaskSchema = z.object({
   attempts: maybeNumber,
   duration_ms: maybeNumber,
   cost: costSchema.nullable(),
-  halt: haltSchema.nullable(),
+  halt: z.nullable(haltSchema),
   delivery: deliverySchema,
   blocked_by: z.array(text),
-  criteria: z.array(criterionSchema),
+  criteria: z.array(criterionOutcomeSchema),
   recorded: z
     .object({ status: text, who: text, notes: maybeText, at: text, judged: z.literal(false) })
     .nullable()
@@ -59,9 +49,9 @@ export const jobSummarySchema = z.object({
   created_at: maybeText,
   ended_at: maybeText,
   duration_ms: maybeNumber,
-  halt: haltSchema.nullable(),
+  halt: z.nullable(haltSchema),
   delivery: deliverySchema,
-  criteria: z.array(criterionSchema),
+  criteria: z.array(criterionOutcomeSchema),
   usage: z.array(usageSchema),
   cost: costSchema,
   next: nextSchema,

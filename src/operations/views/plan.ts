@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { JOB_STATUSES } from '../../../machines/schemas.js';
+import { deliverySchema, haltSchema, JOB_STATUSES } from '../../../machines/schemas.js';
 import { planTaskSchema } from './job.js';
-import { costSchema, damagedSchema, deliverySchema, haltSchema, maybeText, nextSchema, text } from './parts.js';
+import { costSchema, damagedSchema, maybeText, nextSchema, text } from './parts.js';
 
 export const planSummarySchema = z.object({
   plan_name: text,
@@ -14,7 +14,7 @@ export const planSummarySchema = z.object({
 });
 
 export const planSchema = planSummarySchema.extend({
-  halt: haltSchema.nullable(),
+  halt: z.nullable(haltSchema),
   delivery: deliverySchema,
   cost: costSchema.nullable().describe('Of its latest run.'),
   tasks: z.array(planTaskSchema),

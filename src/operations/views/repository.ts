@@ -1,6 +1,7 @@
 import * as z from 'zod';
+import { usageSchema } from '../../../machines/schemas.js';
 import { jobSummarySchema } from './job.js';
-import { costSchema, damagedSchema, maybeNumber, maybeText, nextSchema, text, usageSchema } from './parts.js';
+import { costSchema, damagedSchema, maybeNumber, maybeText, nextSchema, text } from './parts.js';
 import { taskSummarySchema } from './task.js';
 
 export const statusSchema = z.object({

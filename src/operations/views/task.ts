@@ -1,19 +1,14 @@
 import * as z from 'zod';
-import { TASK_STATUSES } from '../../../machines/schemas.js';
+import { criterionOutcomeSchema } from '../../../machines/outcome.js';
 import {
-  blockerSchema,
-  costSchema,
-  criterionSchema,
-  damagedSchema,
   deliverySchema,
   haltSchema,
-  maybeText,
-  nextSchema,
-  proposalSchema,
-  text,
+  TASK_STATUSES,
   usageSchema,
   validatorResultSchema,
-} from './parts.js';
+} from '../../../machines/schemas.js';
+import { checkpointSchema, diagnosisSchema, proposalSchema } from '../../../machines/task/parts.js';
+import { costSchema, damagedSchema, maybeText, nextSchema, text } from './parts.js';
 
 export const taskSummarySchema = z.object({
   task_id: text,
@@ -25,7 +20,7 @@ export const taskSummarySchema = z.object({
   job_id: text.describe('The job of its latest run.'),
   attempts: z.number(),
   waiting_until: maybeText,
-  halt: haltSchema.nullable(),
+  halt: z.nullable(haltSchema),
   delivery: deliverySchema,
   cost: costSchema,
   next: nextSchema,
@@ -37,20 +32,10 @@ export const taskSchema = taskSummarySchema.extend({
   module: maybeText,
   jobs: z.array(text),
   worktree: maybeText,
-  criteria: z.array(criterionSchema),
+  criteria: z.array(criterionOutcomeSchema),
   validator_results: z.array(validatorResultSchema).describe('All that was said of the latest judged work.'),
-  diagnosis: z.object({ cause: text, explanation: text, guidance: text }).nullable(),
-  checkpoint: z
-    .object({
-      blockers: z.array(blockerSchema),
-      failed_criteria: z.array(text),
-      observations: z.array(text),
-      inference: z.object({ cause: text, confidence: maybeText }).nullable(),
-      next_step: maybeText,
-      commit: maybeText,
-      changed_files: z.array(text),
-    })
-    .nullable(),
+  diagnosis: z.nullable(diagnosisSchema),
+  checkpoint: z.nullable(checkpointSchema),
   executions: z.array(z.object({ attempt: z.number(), worker: maybeText, expires_at: text, ended: maybeText })),
   proposals: z.array(proposalSchema),
   attempt_log: z.array(

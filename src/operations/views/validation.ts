@@ -1,12 +1,13 @@
 import * as z from 'zod';
-import { costSchema, haltSchema, nextSchema, usageSchema, validatorResultSchema } from './parts.js';
+import { haltSchema, usageSchema, validatorResultSchema } from '../../../machines/schemas.js';
+import { costSchema, nextSchema } from './parts.js';
 
 export const validationSchema = z.object({
   status: z.enum(['pass', 'blocker', 'escalate', 'validator_error', 'internal_error']),
   phase: z.enum(['pre', 'post']),
   checked: z.boolean().describe('False when the protocol has no validator or test for this phase.'),
   validator_results: z.array(validatorResultSchema),
-  halt: haltSchema.nullable().describe('How a task would halt.'),
+  halt: z.nullable(haltSchema).describe('How a task would halt.'),
   usage: z.array(usageSchema),
   cost: costSchema,
   next: nextSchema,

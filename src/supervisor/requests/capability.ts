@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import type { Execution, TaskContext } from '../../../machines/task/context.js';
+import type { TaskContext } from '../../../machines/task/context.js';
+import type { Execution } from '../../../machines/task/parts.js';
 import { sha256 } from '../../system/digest.js';
 import { Refusal } from '../../system/errors.js';
 
@@ -15,7 +16,7 @@ export function executionOf(
 ): { task: TaskContext; execution: Execution } {
   const [, taskId] = /^(task_[0-9a-z]{1,20})\.[0-9a-f]{32}$/.exec(capability) ?? [];
   const task = taskId ? read(taskId) : undefined;
-  const execution = task?.executions.find(({ key }) => key === keyOf(capability));
+  const execution = task?.ledger.executions.find(({ key }) => key === keyOf(capability));
   if (task && execution) return { task, execution };
   throw new Refusal('bad_capability', 'No execution has this capability.', 'Give the one that claim_task returned.');
 }

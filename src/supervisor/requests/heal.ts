@@ -1,12 +1,12 @@
 import type { Usage } from '../../../machines/schemas.js';
+import { lastJudgement } from '../../../machines/task/context.js';
 import { failedSearches } from '../../../machines/task/rules/stall.js';
-import type { Runtime } from '../../effects/runtime.js';
-import type { FrozenTask } from '../../store/frozen.js';
 import { clip, plain } from '../../system/text.js';
 import { specOf } from '../../work/agent/prompt.js';
 import { faultOf } from '../../work/fault.js';
 import type { Remedy, Search } from '../../work/judge/heal.js';
-import { existing, type Handler } from './handler.js';
+import type { Runtime } from '../runtime.js';
+import type { Handler } from './handler.js';
 import type { Requests } from './types.js';
 import { joinOrStart, runWithoutJob } from './without-job.js';
 
@@ -15,18 +15,22 @@ async function look(
   { submitter, setup, taskId, criterion, hint }: Requests['heal'][0],
 ): Promise<Remedy> {
   const { engine } = runtime;
-  const task = existing(runtime, 'task', taskId).document.snapshot.context;
-  const { work, judgement, version } = task;
+  const task = runtime.engine.existing('task', taskId).document.snapshot.context;
+  const {
+    version,
+    work: { saved: work },
+  } = task;
   if (!work) return { none: 'The task changed nothing, so no hint could show it done.' };
   const failed = failedSearches(task).some((each) => each.criterion === criterion && each.hint === hint);
-  if (!failed || judgement?.tree !== work.tree) return { none: "The task's latest work has not been judged." };
+  if (!failed || lastJudgement(task)?.tree !== work.tree)
+    return { none: "The task's latest work has not been judged." };
 
   const [{ findRemedy }, { parseHint }] = await Promise.all([
     import('../../work/judge/heal.js'),
     import('../../plans/hints.js'),
   ]);
   const misaimed = {
-    spec: specOf(engine.store.blob<FrozenTask>(version.blob)),
+    spec: specOf(engine.store.blob('task', version.blob)),
     criterion: version.criteria.find(({ id }) => id === criterion)?.text ?? '',
     hint: parseHint(hint) as Search,
     work,

@@ -1,42 +1,17 @@
-import { stateName } from '../../../machines/step.js';
-import type { Runtime } from '../../effects/runtime.js';
-import { ABANDONED_REFS, listRefs, updateRefs } from '../../git/branches.js';
-import { Git } from '../../git/git.js';
-import { Refusal } from '../../system/errors.js';
-import { earlierAnswer, keepAnswer } from '../jobs.js';
-import { existing, type Handler } from './handler.js';
+import type { Caller } from '../../submission/caller.js';
+import type { Runtime } from '../runtime.js';
+import { cancel } from './cancel.js';
+import type { Handler } from './handler.js';
 import { heal } from './heal.js';
-import { pruneOutside } from './late-work.js';
+import { deleteLessons } from './lessons.js';
 import { landPlan, recordAccount, runPlan } from './plans.js';
+import { prune } from './prune.js';
 import { addToQueue, createQueue, moveInQueue, removeFromQueue, runQueue } from './queues.js';
+import { earlierAnswer, keepAnswer } from './repeats.js';
 import { abandon, authorize, landTask, propose, retry, runTask } from './tasks.js';
-import type { Caller, RequestName } from './types.js';
+import type { RequestName } from './types.js';
 import { validate } from './validate.js';
-import { claim, deleteLessons, handIn, revoke } from './workers.js';
-
-const cancel: Handler<'cancel'> =
-  (runtime, { jobId }) =>
-  () => {
-    const status = stateName(existing(runtime, 'job', jobId).document.snapshot.value);
-    if (runtime.engine.send('job', jobId, { type: 'cancel' }) || status === 'cancelled') return null;
-    throw new Refusal(
-      'job_ended',
-      `${jobId} has already ended as ${status}.`,
-      `See \`signalbox job status ${jobId}\`.`,
-    );
-  };
-
-const prune: Handler<'prune'> = async (runtime) => {
-  const { pool, commonDir } = runtime;
-  const git = new Git(commonDir, { PATH: process.env.PATH, HOME: process.env.HOME, GIT_DIR: commonDir });
-  const refs = (await listRefs(git, [ABANDONED_REFS])).map(({ ref }) => ref);
-  await updateRefs(
-    git,
-    refs.map((ref) => `delete ${ref}`),
-  );
-  const worktrees = [...(await pruneOutside(runtime)), ...(await pool.prune())];
-  return () => ({ worktrees, refs });
-};
+import { claim, handIn, revoke } from './workers.js';
 
 const handlers: { [Name in Exclude<RequestName, 'retire'>]: Handler<Name> } = {
   run_task: runTask,
@@ -83,7 +58,7 @@ export async function handle(
     const meanwhile = repeated();
     if (meanwhile) return meanwhile;
     const { steps } = engine;
-    const answer: [unknown] = [change()];
+    const answer: [unknown] = [engine.atomically(change)];
     if (once && (caller || engine.steps !== steps)) keepAnswer(runtime, name, once, answer);
     return answer;
   };
@@ -91,7 +66,7 @@ export async function handle(
     const [answer] = repeated() ?? (await decide());
     return answer;
   } finally {
-    // A refusal too speaks of what is in memory, such as a job that is running, so that must be stored first.
+    // A refusal may name a job that is still only in memory, so that too is stored before the answer goes out.
     engine.flush();
   }
 }

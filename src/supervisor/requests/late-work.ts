@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { stateName } from '../../../machines/step.js';
-import { toolsOf } from '../../effects/resources.js';
-import type { EffectRun, Runtime } from '../../effects/runtime.js';
+import { stateName } from '../../../machines/states.js';
+import type { EffectRun } from '../../effects/runtime.js';
+import { toolsOf } from '../../effects/task/shared/tools.js';
 import { archiveRefs } from '../../git/branches.js';
 import { makeCommit, revision } from '../../git/commits.js';
 import { runFolder } from '../../store/paths.js';
@@ -9,6 +9,7 @@ import { messageOf } from '../../system/errors.js';
 import type { Worktree } from '../../work/worktree/pool.js';
 import { readWorktree } from '../../work/worktree/read.js';
 import type { Actor } from '../engine.js';
+import type { Runtime } from '../runtime.js';
 
 /** Lets a request use what effects use. It is no step of the machine, and so runs no command. */
 export function runOf(runtime: Runtime, { id, document: { snapshot } }: Actor<'task'>): EffectRun<'task'> {

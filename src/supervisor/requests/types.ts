@@ -1,27 +1,14 @@
 import type { Account } from '../../../machines/plan/context.js';
 import type { QueuePlace } from '../../../machines/queue/context.js';
-import type { Halt, Phase, Usage, ValidatorResult } from '../../../machines/schemas.js';
-import type { Proposal } from '../../../machines/task/context.js';
-import type { FrozenPlan, FrozenTask, Setup } from '../../store/frozen.js';
+import type { DeliveryMode, Halt, Phase, Usage, ValidatorResult } from '../../../machines/schemas.js';
+import type { Proposal } from '../../../machines/task/parts.js';
+import type { FrozenPlan, FrozenTask, Setup } from '../../store/blobs.js';
+import type { Caller } from '../../submission/caller.js';
 import type { SignedDecision } from '../../submission/signing/decisions.js';
-import type { FrozenEnv } from '../../system/environment.js';
-import type { Env } from '../../system/home.js';
 import type { Remedy } from '../../work/judge/heal.js';
 
 /** A plan of 10 MB, parsed and escaped, stays well below this. */
 export const MAX_REQUEST_MEGABYTES = 64;
-
-/** Who starts a job. */
-export interface Caller {
-  via: 'cli' | 'mcp';
-  session: string;
-  root: string;
-  environment: FrozenEnv;
-  /** The whole environment. It is held in memory only, for the values of secrets. */
-  env: Env;
-  /** A second request with this key gets the first one's job. `asked` tells a repeat from another request. */
-  idempotency: { key: string; asked: string };
-}
 
 export interface Accepted {
   jobId: string;
@@ -39,7 +26,15 @@ export interface Validation {
 export interface Requests {
   run_task: [{ caller: Caller; task: FrozenTask }, Accepted];
   retry: [
-    { caller: Caller; taskId: string; task: FrozenTask; specReplaced: boolean; freshStart: boolean; force: boolean },
+    {
+      caller: Caller;
+      taskId: string;
+      task: FrozenTask;
+      specReplaced: boolean;
+      freshStart: boolean;
+      force: boolean;
+      delivery?: DeliveryMode;
+    },
     Accepted,
   ];
   land_task: [{ caller: Caller; taskId: string; task: FrozenTask }, Accepted];

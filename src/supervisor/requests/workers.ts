@@ -1,22 +1,22 @@
-import { acceptedMoves, mayBeOffered, whyRefused } from '../../../machines/task/moves.js';
+import { currentJob } from '../../../machines/task/context.js';
+import { acceptedMoves, mayBeOffered } from '../../../machines/task/moves.js';
+import { whyTaskRefuses } from '../../../machines/task/refusals.js';
 import { endOf, WHY_ENDED } from '../../../machines/task/rules/executions.js';
-import { toolsOf } from '../../effects/resources.js';
-import type { Runtime } from '../../effects/runtime.js';
 import { addToAttempt } from '../../effects/task/shared/attempts.js';
-import { keepReceipt, receipts } from '../../effects/task/shared/prompt.js';
+import { keepReceipt, receipts } from '../../effects/task/shared/receipts.js';
+import { toolsOf } from '../../effects/task/shared/tools.js';
 import { listActive } from '../../store/documents.js';
-import type { FrozenTask } from '../../store/frozen.js';
-import { LESSONS_FILE, parseLessons } from '../../store/lessons.js';
 import { digest } from '../../system/digest.js';
-import { Refusal } from '../../system/errors.js';
+import { Refusal, refusalFor } from '../../system/errors.js';
 import type { Actor } from '../engine.js';
-import { earlierAnswer, keepAnswer } from '../jobs.js';
+import type { Runtime } from '../runtime.js';
 import { executionOf, keyOf, newCapability } from './capability.js';
-import { existing, type Handler } from './handler.js';
+import type { Handler } from './handler.js';
 import { keepLateWork, runOf } from './late-work.js';
+import { earlierAnswer, keepAnswer } from './repeats.js';
 import type { Requests } from './types.js';
 
-const rankOf = ({ document }: Actor<'task'>): number => document.snapshot.context.plan?.rank ?? 1;
+const rankOf = ({ document }: Actor<'task'>): number => document.snapshot.context.identity.plan?.rank ?? 1;
 
 /** Longest remaining chain first, then oldest. */
 function activeTasks({ engine, stateDir }: Runtime): Actor<'task'>[] {
@@ -33,11 +33,6 @@ function activeTasks({ engine, stateDir }: Runtime): Actor<'task'>[] {
     .sort((a, b) => rankOf(b) - rankOf(a));
 }
 
-function refusal({ id, document }: Actor<'task'>, action: 'claim' | 'revoke'): Refusal {
-  const { code, message, hint } = whyRefused(document.snapshot, action, Date.now());
-  return new Refusal(code, message, hint, { task: id });
-}
-
 export const claim: Handler<'claim'> =
   (runtime, { taskId, worker, key }) =>
   () => {
@@ -46,14 +41,15 @@ export const claim: Handler<'claim'> =
     const earlier = earlierAnswer<Requests['claim'][1]>(runtime, 'claim', once);
     if (earlier) return earlier;
 
-    const tasks = taskId ? [existing(runtime, 'task', taskId)] : activeTasks(runtime);
+    const tasks = taskId ? [runtime.engine.existing('task', taskId)] : activeTasks(runtime);
     const task = tasks.find(({ document }) => acceptedMoves(document.snapshot, Date.now()).includes('claim'));
     if (!task) {
       const upcoming = tasks.some(({ document }) => mayBeOffered(document.snapshot));
-      if (taskId && tasks[0] && !upcoming) throw refusal(tasks[0], 'claim');
+      if (taskId && tasks[0] && !upcoming)
+        throw refusalFor(whyTaskRefuses(tasks[0].document.snapshot, 'claim', Date.now()));
       return { capability: null, upcoming };
     }
-    const { agentTimeoutMs, setup } = engine.store.blob<FrozenTask>(task.document.snapshot.context.version.blob);
+    const { agentTimeoutMs, setup } = engine.store.blob('task', task.document.snapshot.context.version.blob);
     const leaseMs = agentTimeoutMs ?? setup.protocol.limits.agent_timeout;
     const answer = { capability: newCapability(task.id), upcoming: false };
     engine.send('task', task.id, { type: 'claim', key: keyOf(answer.capability), worker, leaseMs });
@@ -66,7 +62,8 @@ export const handIn: Handler<'hand_in'> = async (runtime, { capability, key, rec
   const find = (): ReturnType<typeof executionOf> =>
     executionOf(capability, (id) => engine.find('task', id)?.document.snapshot.context);
   const { task, execution } = find();
-  const actor = existing(runtime, 'task', task.id);
+  const taskId = task.identity.id;
+  const actor = engine.existing('task', taskId);
   const run = runOf(runtime, actor);
   const [tools, { parseReceipt, checkpointOf }] = await Promise.all([toolsOf(run), receipts()]);
 
@@ -86,9 +83,9 @@ export const handIn: Handler<'hand_in'> = async (runtime, { capability, key, rec
 
     const read = parseReceipt(receipt, (part) => tools.resources.redactor()(part));
     const checkpoint = checkpointOf(read.receipt);
-    if (!engine.send('task', task.id, { type: 'hand_in', key: execution.key, checkpoint }))
+    if (!engine.send('task', taskId, { type: 'hand_in', key: execution.key, checkpoint }))
       throw refuse(WHY_ENDED[end ?? 'expired']);
-    const answer = { taskId: task.id, jobId: task.jobs.at(-1) ?? '', ignored: read.ignored };
+    const answer = { taskId, jobId: currentJob(task), ignored: read.ignored };
     keepAnswer(runtime, 'hand_in', once, answer);
     keepReceipt(run, tools, read);
     addToAttempt(run, { ending: 'finished', said: read.receipt.summary?.slice(0, 4000), receipt: checkpoint });
@@ -97,17 +94,8 @@ export const handIn: Handler<'hand_in'> = async (runtime, { capability, key, rec
 };
 
 export const revoke: Handler<'revoke'> =
-  (runtime, { taskId }) =>
+  ({ engine }, { taskId }) =>
   () => {
-    const task = existing(runtime, 'task', taskId);
-    if (runtime.engine.send('task', taskId, { type: 'revoke' })) return null;
-    throw refusal(task, 'revoke');
-  };
-
-export const deleteLessons: Handler<'delete_lessons'> =
-  ({ engine: { store } }, { ids }) =>
-  () => {
-    const kept = ids === 'all' ? [] : parseLessons(store.file(LESSONS_FILE)).filter(({ id }) => !ids.includes(id));
-    store.putFile(LESSONS_FILE, JSON.stringify(kept));
+    engine.demand('task', taskId, { type: 'revoke' });
     return null;
   };

@@ -1,9 +1,11 @@
 import { join } from 'node:path';
 import type { ValidatorResult } from '../../../machines/schemas.js';
+import { resultsOf } from '../../../machines/task/rules/judgement.js';
 import type { Context } from '../../operations/context.js';
 import { resolveId } from '../../operations/records.js';
 import { allRedacted, redacted } from '../../operations/redacted.js';
-import { attemptResultIn, diffOf, resultsOf } from '../../operations/tasks.js';
+import { diffOf } from '../../operations/tasks.js';
+import { readAttempt } from '../../store/attempts.js';
 import { attemptFolder } from '../../store/paths.js';
 import { Refusal } from '../../system/errors.js';
 import { readText, stampOf } from '../../system/files.js';
@@ -36,16 +38,14 @@ export function attemptSource(context: Context, id: string, attempt: string, par
     return { read: () => read(...paths), stamp: () => paths.map(stampOf).join() };
   };
   const sources: { [Part in keyof AttemptParts]: Source<AttemptParts[Part]> } = {
-    verdicts: from(['result.json'], () =>
-      allRedacted(context, { results: resultsOf(attemptResultIn(folder).judgement) }),
-    ),
+    verdicts: from(['result.json'], () => allRedacted(context, { results: resultsOf(readAttempt(folder).judgement) })),
     prompt: from(['prompt.md'], (path) => ({ text: clip(redacted(context, readText(path) ?? ''), MOST_CHARACTERS) })),
     output: from(['stdout.log', 'stderr.log'], (stdout, stderr) => ({
       stdout: endOf(context, stdout),
       stderr: endOf(context, stderr),
     })),
     diff: from(['result.json'], async () => {
-      const diff = await diffOf(context, { work: attemptResultIn(folder).work ?? null }, '--patch');
+      const diff = await diffOf(context, { work: readAttempt(folder).work ?? null }, '--patch');
       return { text: clip(diff ?? '', MOST_CHARACTERS) };
     }),
   };

@@ -3,22 +3,21 @@ import { nodeStatus } from '../../../machines/plan/schedule.js';
 import { JOB_STATUSES } from '../../../machines/schemas.js';
 import type { Snapshot } from '../../../machines/step.js';
 import { tally } from '../../operations/amounts.js';
+import { keptWork, listNeeding, type Kept } from '../../operations/attention.js';
 import type { Context } from '../../operations/context.js';
+import { costOfUsage } from '../../operations/costs.js';
 import { jobSummary } from '../../operations/jobs.js';
 import { listQueues } from '../../operations/queues.js';
 import { load, orDamaged, page } from '../../operations/records.js';
-import { costOfUsage } from '../../operations/redacted.js';
 import { openJobs } from '../../operations/status.js';
-import { listTasks } from '../../operations/tasks.js';
 import type { JobSummary } from '../../operations/views/job.js';
 import type { Cost, Damaged } from '../../operations/views/parts.js';
 import type { QueueView } from '../../operations/views/queue.js';
 import type { TaskSummary } from '../../operations/views/task.js';
 import { StateIndex } from '../../store/state-index.js';
-import { keptWork, type Kept } from './kept.js';
 
 const MOST = { stopped: 8, kept: 5, recent: 10, costed: 100 };
-const STOPPED = ['halted.', 'unmerged.', 'done.no_changes'];
+
 const ENDED = JOB_STATUSES.filter((status) => status !== 'queued' && status !== 'running');
 
 export interface Overview {
@@ -60,7 +59,7 @@ function withEndedParents(jobs: JobSummary[], read: (id: string) => JobSummary[]
 export function overview(context: Context): Overview {
   const jobs = new StateIndex(context.repository.stateDir, 'job');
   const summaryOf = (id: string): JobSummary => jobSummary(context, load(context, 'job', id));
-  const stopped = listTasks(context, { states: STOPPED, limit: MOST.stopped });
+  const stopped = listNeeding(context, ['stopped'], MOST.stopped);
   const kept = keptWork(context, MOST.kept);
   const recent = page(jobs.newest({ states: ENDED }), summaryOf, MOST.recent);
   const queues = listQueues(context);

@@ -1,7 +1,8 @@
 import type { PlanNode } from '../../../machines/plan/context.js';
 import { nodeStatus } from '../../../machines/plan/schedule.js';
 import type { TaskStatus } from '../../../machines/schemas.js';
-import { stateName, type Snapshot } from '../../../machines/step.js';
+import { stateName } from '../../../machines/states.js';
+import type { Snapshot } from '../../../machines/step.js';
 import type { Member } from '../../../machines/train/context.js';
 import type { Context } from '../../operations/context.js';
 import { jobSummary } from '../../operations/jobs.js';
@@ -74,7 +75,11 @@ export function planBoards(context: Context): (name: string) => PlanBoard {
     const before = known.get(id);
     if (before?.stamp === stamp) return before.progress;
     const { snapshot, history } = load(context, 'task', id);
-    const progress = { state: stateName(snapshot.value), attempts: snapshot.context.attempts, spans: spansOf(history) };
+    const progress = {
+      state: stateName(snapshot.value),
+      attempts: snapshot.context.ledger.attempts,
+      spans: spansOf(history),
+    };
     if (known.size >= MOST_REMEMBERED) known.clear();
     known.set(id, { stamp, progress });
     return progress;

@@ -1,7 +1,7 @@
+import { runPlanMove, type Move } from '../../../machines/moves.js';
 import type { Context } from '../../operations/context.js';
-import { runPlanMove } from '../../operations/next.js';
 import { listPlans } from '../../operations/plans.js';
-import type { Damaged, Move } from '../../operations/views/parts.js';
+import type { Damaged } from '../../operations/views/parts.js';
 import type { PlanSummary } from '../../operations/views/plan.js';
 
 export interface PlanList {

@@ -2,11 +2,11 @@ import { isWithin } from '../../charts/graph.js';
 import type { Transition } from '../../store/documents.js';
 
 const PHASES = {
-  preparing: ['preparing', 'preflight', 'judgingSpec', 'outside.readying'],
+  preparing: ['startingOver', 'preparing', 'preflight', 'judgingSpec', 'outside.readying'],
   coding: ['coding', 'outside.claimed', 'capturing'],
   judging: ['judging', 'diagnosing', 'learning'],
   landing: ['delivering'],
-  waiting: ['waiting', 'outside.offered'],
+  waiting: ['waiting', 'awaitingSlot', 'outside.offered'],
 };
 
 export type Phase = keyof typeof PHASES;

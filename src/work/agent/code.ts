@@ -1,16 +1,16 @@
 import ms from 'ms';
-import type { CoderEnding } from '../../../machines/task/context.js';
+import type { CoderEnding } from '../../../machines/task/parts.js';
 import { modelFor } from '../../agents/index.js';
 import { attemptFolder } from '../../store/paths.js';
 import { FaultError } from '../../system/errors.js';
 import { plain, tail } from '../../system/text.js';
-import { confinementOf, type Place } from '../commands.js';
+import { confinementOf, type CommandPlace } from '../commands.js';
 import type { Assignment, Coded } from '../executor.js';
 import type { Resources } from '../resources.js';
 import type { Worktree } from '../worktree/pool.js';
 import { placeOf, prepareWorktree } from '../worktree/prepare.js';
 import { closeReceipt, openReceipt, receiptPath } from './receipt-file.js';
-import { faultOf, runAgent } from './run.js';
+import { faultOfEnding, runAgent } from './run.js';
 import { watchUnconfined } from './unconfined.js';
 
 export const CODER = 'coder';
@@ -32,7 +32,7 @@ export async function coderWorktree(
 
 export async function runCoder(
   resources: Resources,
-  place: Place,
+  place: CommandPlace,
   { taskId, task, attempt }: Assignment,
   prompt: string,
   onSilence: (ms: number) => void,
@@ -67,7 +67,7 @@ export async function runCoder(
   const breach = await watch?.breach();
   const endingOf = (): CoderEnding => {
     const { ending, stopped } = result;
-    const fault = breach ?? (stopped ? null : faultOf(coder, result));
+    const fault = breach ?? (stopped ? null : faultOfEnding(coder, result));
     if (fault) return { kind: 'fault', fault: { type: fault.type, reason: fault.reason, hint: fault.message } };
     if (stopped === 'lost') return { kind: 'lost' };
     if (stopped === 'deadline')

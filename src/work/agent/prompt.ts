@@ -1,7 +1,8 @@
 import type { Criterion } from '../../../machines/schemas.js';
-import type { TaskContext } from '../../../machines/task/context.js';
+import { lastCheckpoint, lastJudgement, wasCutOff, type TaskContext } from '../../../machines/task/context.js';
+import { resultsOf } from '../../../machines/task/rules/judgement.js';
 import { objections } from '../../../machines/verdict.js';
-import type { FrozenTask } from '../../store/frozen.js';
+import type { FrozenTask } from '../../store/blobs.js';
 import type { Lesson } from '../../store/lessons.js';
 import { clip, fenced } from '../../system/text.js';
 
@@ -30,10 +31,9 @@ export function specOf({ title, spec, guidance }: FrozenTask): string {
 }
 
 /** What the work was faulted for. A check that gave no verdict is no criticism, and is left out. */
-export function failuresOf({ judgement }: TaskContext): string {
-  const failed = objections(judgement ? [...judgement.gates, ...judgement.validators] : []).filter(
-    ({ severity }) => severity !== 'error',
-  );
+export function failuresOf(context: TaskContext): string {
+  const judgement = lastJudgement(context);
+  const failed = objections(resultsOf(judgement)).filter(({ severity }) => severity !== 'error');
   const share = Math.max(500, Math.floor(MOST_FEEDBACK_CHARS / Math.max(1, failed.length)));
   const parts = failed.map(({ validator_id: id, severity, justification }) => {
     const demand = severity === 'warn' ? 'raised a concern. Undo this unless the task asks for it' : 'failed';
@@ -47,19 +47,25 @@ export function failuresOf({ judgement }: TaskContext): string {
 }
 
 function history(context: TaskContext): string[] {
-  const { ending, bounce, conflicts, checkpoint, diagnosis, version, work } = context;
+  const {
+    version,
+    work: { saved, conflicts },
+    run: { diagnosis },
+    delivery: { bounce },
+  } = context;
+  const checkpoint = lastCheckpoint(context);
   const blockers = checkpoint?.blockers.map(
     ({ what, who_moves, needed }) => `${what} (${who_moves} was asked for: ${needed})`,
   );
   return [
     ...section(
       'Where the work stands',
-      work && 'The worktree already holds the earlier work on this task. Continue from it.',
-      ending?.kind === 'unfinished' && 'The last attempt was cut off before it finished.',
+      saved && 'The worktree already holds the earlier work on this task. Continue from it.',
+      wasCutOff(context) && 'The last attempt was cut off before it finished.',
       conflicts.length > 0 &&
         `${version.target} has moved, and the work conflicts with it. Resolve these files, keeping what both sides meant, and leave no conflict markers:\n${bullets(conflicts)}`,
       bounce?.outcome === 'gate_failed' &&
-        !context.judgement &&
+        !lastJudgement(context) &&
         `The work passed alone, but fails together with what has since landed on ${version.target}, which the worktree now has:\n${fenced(bounce.detail)}`,
     ),
     ...section('What failed', failuresOf(context)),
@@ -78,7 +84,8 @@ function history(context: TaskContext): string[] {
 const RECEIPT = `{"blockers": [{"what": "what you saw", "who_moves": "operator", "needed": "what would unblock it"}], "next_step": "where to pick up"}
 who_moves is operator (tools, services, credentials), owner (a decision on the spec), coordinator (scope or order of tasks) or dependency (other work must land). A receipt may also hold "criteria": [{"id", "passed"}], "observations": ["what you saw"], and apart from them your "cause" and "confidence" (low, medium, high).`;
 
-function rules({ version, receiptRefusal }: TaskContext): string {
+function rules({ version, attempt }: TaskContext): string {
+  const { receiptRefusal } = attempt.earlier;
   const [place, how] = version.external
     ? ['the worktree that you were given', 'call task_result with this receipt (when nothing blocks you, {} will do)']
     : ['the current folder', 'write this JSON to the file named by $SIGNALBOX_RECEIPT'];

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { MOVERS } from '../../../machines/schemas.js';
-import type { Checkpoint } from '../../../machines/task/context.js';
+import type { Checkpoint } from '../../../machines/task/parts.js';
 import { Refusal } from '../../system/errors.js';
 import { clip, plain } from '../../system/text.js';
 import { assertReceiptSize } from './receipt-file.js';

@@ -9,7 +9,7 @@ import { FaultError } from '../../system/errors.js';
 import { readText } from '../../system/files.js';
 import { appendLog } from '../../system/log-file.js';
 import { clip, plain } from '../../system/text.js';
-import { untrusted, type Place } from '../commands.js';
+import { untrusted, type CommandPlace } from '../commands.js';
 import type { Resources } from '../resources.js';
 
 export interface AgentRun {
@@ -17,7 +17,7 @@ export interface AgentRun {
   role: Usage['role'];
   settings: AgentSettings;
   model: string | null;
-  place: Place;
+  place: CommandPlace;
   prompt: string;
   schema?: object;
   env?: Record<string, string>;
@@ -132,7 +132,7 @@ export async function runAgent(resources: Resources, run: AgentRun): Promise<Age
 }
 
 /** The fault that an ending stands for, if it is one. */
-export function faultOf(settings: AgentSettings, { ending }: AgentResult): FaultError | null {
+export function faultOfEnding(settings: AgentSettings, { ending }: AgentResult): FaultError | null {
   if (ending.kind === 'unavailable')
     return new FaultError(
       'agent_unavailable',

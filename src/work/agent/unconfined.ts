@@ -1,26 +1,30 @@
 import { lstatSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import * as z from 'zod/mini';
 import { readReflog, reflogEnd } from '../../git/reflog.js';
 import { parseSettings, runsAProgram, userSettingsFiles } from '../../git/settings.js';
 import { digest } from '../../system/digest.js';
 import { FaultError } from '../../system/errors.js';
 import { listFolder, readText, unlessMissing } from '../../system/files.js';
-import { once, type Resources } from '../resources.js';
+import { once } from '../once.js';
+import type { Resources } from '../resources.js';
 
 const MOST_NAMED = 20;
 const MOST_HOOK_BYTES = 256 * 1024;
 
 /** What a coder that nothing confines should leave as it is. */
-interface Surroundings {
-  at: number;
-  hooks: Record<string, string>;
-  settings: Record<string, string>;
+const observedSchema = z.object({
+  at: z.number(),
+  hooks: z.record(z.string(), z.string()),
+  settings: z.record(z.string(), z.string()),
   /** How long each branch's reflog is. */
-  reflogs: Record<string, number>;
-}
+  reflogs: z.record(z.string(), z.number()),
+});
 
-async function look(resources: Resources, branches: string[]): Promise<Surroundings> {
-  const reflogs: Surroundings['reflogs'] = {};
+type Observed = z.infer<typeof observedSchema>;
+
+async function look(resources: Resources, branches: string[]): Promise<Observed> {
+  const reflogs: Observed['reflogs'] = {};
   for (const branch of branches)
     reflogs[branch] = await reflogEnd(resources.git, resources.repository.commonDir, `refs/heads/${branch}`);
   const { hooksFolder } = resources.setup;
@@ -47,7 +51,7 @@ const named = (items: string[]): string =>
   items.slice(0, MOST_NAMED).join(', ') + (items.length > MOST_NAMED ? ` and ${items.length - MOST_NAMED} more` : '');
 
 /** Gives the changes that make git run a program, and notes the others. Values may be secret, and are left out. */
-async function changedSettings(resources: Resources, before: Surroundings, after: Surroundings): Promise<string[]> {
+async function changedSettings(resources: Resources, before: Observed, after: Observed): Promise<string[]> {
   const grave: string[] = [];
   for (const file of differing(before.settings, after.settings)) {
     const [old, now] = await Promise.all(
@@ -90,7 +94,7 @@ export async function watchUnconfined(
   branches: string[],
   isolated: boolean,
 ): Promise<{ env: Record<string, string>; breach(): Promise<FaultError | null> }> {
-  const before = await once(resources, 'surroundings', () => look(resources, branches));
+  const before = await once(resources, 'surroundings', observedSchema, () => look(resources, branches));
   const email = `${taskId}@signalbox.invalid`;
   const breach = async (): Promise<FaultError | null> => {
     const after = await look(resources, []);

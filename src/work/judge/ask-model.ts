@@ -1,12 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import * as z from 'zod/mini';
 import type { Usage } from '../../../machines/schemas.js';
 import type { Diff, Question } from '../../agents/questions/question.js';
 import { FaultError } from '../../system/errors.js';
 import { clip, plain } from '../../system/text.js';
-import { faultOf, runAgent } from '../agent/run.js';
-import { once, type Resources } from '../resources.js';
+import { faultOfEnding, runAgent } from '../agent/run.js';
+import { once } from '../once.js';
+import type { Resources } from '../resources.js';
 import { withCleanWorktree } from './check.js';
 import { setInstructionsAside } from './instruction-files.js';
 
@@ -21,7 +23,7 @@ export interface Inquiry<Answer> {
   question(subject: { diff: Diff; nonce: string }): Question<Answer>;
 }
 
-export type Reply<Answer> = { answer: Answer } | { failure: string } | { limitedUntil: number };
+export type ModelReply<Answer> = { answer: Answer } | { failure: string } | { limitedUntil: number };
 
 /** A large diff is never cut: the judge gets it as a file. */
 async function diffFor(resources: Resources, { start, commit }: Inquiry<unknown>, scratch: string): Promise<Diff> {
@@ -45,14 +47,14 @@ async function diffFor(resources: Resources, { start, commit }: Inquiry<unknown>
 }
 
 /** Puts one question to the judge, read-only, in a clean worktree of the commit. */
-export function askModel<Answer>(resources: Resources, inquiry: Inquiry<Answer>): Promise<Reply<Answer>> {
+export function askModel<Answer>(resources: Resources, inquiry: Inquiry<Answer>): Promise<ModelReply<Answer>> {
   const { judge, limits } = resources.setup.protocol;
   if (!judge) return Promise.resolve({ failure: 'The protocol names no judge.' });
   const { name, role, commit } = inquiry;
-  return withCleanWorktree(resources, name, commit, false, async (place, freeSlot): Promise<Reply<Answer>> => {
+  return withCleanWorktree(resources, name, commit, false, async (place, freeSlot): Promise<ModelReply<Answer>> => {
     freeSlot();
     await setInstructionsAside(resources, place);
-    const nonce = await once(resources, `${name}-nonce`, () => randomBytes(8).toString('hex'));
+    const nonce = await once(resources, `${name}-nonce`, z.string(), () => randomBytes(8).toString('hex'));
     const question = inquiry.question({ diff: await diffFor(resources, inquiry, place.scratch), nonce });
     const { prompt, schema } = question;
     resources.log([`${role}: asking ${judge.agent}`]);
@@ -72,7 +74,7 @@ export function askModel<Answer>(resources: Resources, inquiry: Inquiry<Answer>)
         return { failure: `The judge did not finish (${stopped === 'deadline' ? 'check_timeout' : stopped}).` };
       if (ending.kind === 'usage_limit') return { limitedUntil: ending.until };
       if (ending.kind !== 'finished')
-        return { failure: faultOf(judge, result)?.message ?? `The judge crashed: ${ending.detail}` };
+        return { failure: faultOfEnding(judge, result)?.message ?? `The judge crashed: ${ending.detail}` };
       const answer = question.parse(result.text);
       return answer
         ? { answer }

@@ -2,9 +2,10 @@ import { join } from 'node:path';
 import { checkFileHint } from '../../checks/file-hints.js';
 import { checkHttpHint, type HttpHint } from '../../checks/http-hint.js';
 import { tail } from '../../system/text.js';
-import { howItEnded, runCommand, shell, untrusted, type Place } from '../commands.js';
-import type { Checked, CheckRequest, CheckResult } from '../executor.js';
-import { once, type Resources } from '../resources.js';
+import { howItEnded, runCommand, shell, untrusted, type CommandPlace } from '../commands.js';
+import { checkedSchema, checkResultSchema, type Checked, type CheckRequest, type CheckResult } from '../executor.js';
+import { once } from '../once.js';
+import type { Resources } from '../resources.js';
 import { placeOf, prepareWorktree } from '../worktree/prepare.js';
 
 const NO_COMMAND = { code: null, timedOut: false };
@@ -18,7 +19,12 @@ const PURPOSES: Record<string, string> = {
 };
 
 /** The app lives only as long as the request that it is started for. */
-async function checkOverHttp(resources: Resources, place: Place, name: string, hint: HttpHint): Promise<CheckResult> {
+async function checkOverHttp(
+  resources: Resources,
+  place: CommandPlace,
+  name: string,
+  hint: HttpHint,
+): Promise<CheckResult> {
   const { app, limits } = resources.setup.protocol;
   const done = new AbortController();
   let alive = app !== null;
@@ -41,7 +47,7 @@ async function checkOverHttp(resources: Resources, place: Place, name: string, h
 
 async function checkHint(
   resources: Resources,
-  place: Place,
+  place: CommandPlace,
   request: CheckRequest,
   hint: CheckRequest['hints'][number],
   index: number,
@@ -62,7 +68,7 @@ async function checkHint(
       };
     }
     case 'http':
-      return once(resources, name, () => checkOverHttp(resources, place, name, hint));
+      return once(resources, name, checkResultSchema, () => checkOverHttp(resources, place, name, hint));
     default: {
       const { passed, output } = await checkFileHint(hint, place.path);
       return { passed, output: resources.redactor()(output), ...NO_COMMAND };
@@ -76,7 +82,7 @@ export async function withCleanWorktree<T>(
   name: string,
   commit: string,
   alone: boolean,
-  use: (place: Place, freeSlot: () => boolean) => Promise<T>,
+  use: (place: CommandPlace, freeSlot: () => boolean) => Promise<T>,
 ): Promise<T> {
   const owner = join(resources.dir, name);
   const { pool, checks, setup } = resources;
@@ -98,7 +104,7 @@ export async function withCleanWorktree<T>(
 }
 
 export function check(resources: Resources, request: CheckRequest, alone: boolean): Promise<Checked> {
-  return once(resources, request.name, () =>
+  return once(resources, request.name, checkedSchema, () =>
     withCleanWorktree(resources, request.name, request.commit, alone, async (place, freeSlot) => {
       const results: CheckResult[] = [];
       for (const [index, hint] of request.hints.entries())

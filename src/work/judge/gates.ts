@@ -2,7 +2,7 @@ import type { Criterion, CriterionResult, Hint, ValidatorResult } from '../../..
 import { DIFF_ARGUMENTS, parseDiff } from '../../checks/diff.js';
 import { failureExcerpt } from '../../checks/failure.js';
 import { runGuards } from '../../checks/guards/index.js';
-import type { FrozenTask } from '../../store/frozen.js';
+import type { FrozenTask } from '../../store/blobs.js';
 import type { CheckRequest, CheckResult, Executor } from '../executor.js';
 import { copiedSecrets, secretsIn } from '../own-secrets.js';
 import type { Resources } from '../resources.js';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Hint } from '../../../machines/schemas.js';
-import type { Work } from '../../../machines/task/context.js';
+import type { SavedWork } from '../../../machines/task/parts.js';
 import { healQuestion } from '../../agents/questions/heal.js';
 import { LARGEST_FILE_MB, searchable } from '../../checks/file-hints.js';
 import { changedFiles } from '../../git/commits.js';
@@ -22,7 +22,7 @@ export interface Misaimed {
   spec: string;
   criterion: string;
   hint: Search;
-  work: Work;
+  work: SavedWork;
 }
 
 const MOST_FILES_NAMED = 500;

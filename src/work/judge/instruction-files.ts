@@ -1,7 +1,7 @@
 import { lstatSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { SET_ASIDE } from '../../agents/agent.js';
-import type { Place } from '../commands.js';
+import type { CommandPlace } from '../commands.js';
 import type { Resources } from '../resources.js';
 import { gitIn } from '../worktree/checkout.js';
 
@@ -20,7 +20,7 @@ function loadedPart(path: string): string | [] {
  * A coder could instruct its own judge through these, or through a file that one of them imports, and not every CLI
  * can be told to ignore them. Renamed, they can still be read. The worktree's next user gets them back.
  */
-export async function setInstructionsAside(resources: Resources, place: Place): Promise<void> {
+export async function setInstructionsAside(resources: Resources, place: CommandPlace): Promise<void> {
   const tracked = await gitIn(resources, place).list(['ls-files', '-z']);
   for (const path of new Set(tracked.flatMap(loadedPart))) {
     const from = join(place.path, path);

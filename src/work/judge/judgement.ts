@@ -1,16 +1,16 @@
 import type { CriterionResult, ValidatorResult } from '../../../machines/schemas.js';
-import type { Judgement } from '../../../machines/task/context.js';
+import type { Judgement } from '../../../machines/task/parts.js';
 import { failureExcerpt, failureSignature } from '../../checks/failure.js';
 import { ranZeroTests } from '../../checks/zero-tests.js';
 import type { ValidatorSettings } from '../../config/protocol.js';
-import type { FrozenTask } from '../../store/frozen.js';
+import type { FrozenTask } from '../../store/blobs.js';
 import { digest } from '../../system/digest.js';
 import { FaultError } from '../../system/errors.js';
 import { specOf } from '../agent/prompt.js';
 import type { CheckResult, Executor } from '../executor.js';
 import type { Resources } from '../resources.js';
 import { automatedHints, checkFairly, commandHint, criterionGate, criterionResults, guardResults } from './gates.js';
-import { runValidators, type Subject } from './validators.js';
+import { runValidators, type Judged } from './validators.js';
 
 export interface Submission {
   task: FrozenTask;
@@ -120,7 +120,7 @@ export async function judgeCommit(
       severity: 'blocker',
       criteria: [text],
     }));
-    const subject: Subject = {
+    const subject: Judged = {
       phase: 'post',
       spec: specOf(task),
       commit,

@@ -1,11 +1,13 @@
 import { once } from 'node:events';
 import { join } from 'node:path';
-import type { Phase, ValidatorResult } from '../../../machines/schemas.js';
+import { validatorResultSchema, type Phase, type ValidatorResult } from '../../../machines/schemas.js';
 import type { VerdictAnswer } from '../../agents/questions/verdict.js';
 import { failureExcerpt } from '../../checks/failure.js';
+import { agentFields, prepareFields, validatorFields } from '../../config/fields.js';
 import type { ValidatorSettings } from '../../config/protocol.js';
+import { readStored, unlessDamaged } from '../../store/format.js';
 import { digest } from '../../system/digest.js';
-import { readText, replaceFile } from '../../system/files.js';
+import { replaceFile } from '../../system/files.js';
 import { clip, plain } from '../../system/text.js';
 import type { Executor } from '../executor.js';
 import type { Resources } from '../resources.js';
@@ -13,7 +15,7 @@ import { askModel } from './ask-model.js';
 import { checkFairly, commandHint } from './gates.js';
 
 /** What validators judge. */
-export interface Subject {
+export interface Judged {
   phase: Phase;
   spec: string;
   commit: string;
@@ -31,7 +33,7 @@ export class UsageLimit extends Error {
   }
 }
 
-type Verdict = Omit<ValidatorResult, 'validator_id'>;
+type Ruling = Omit<ValidatorResult, 'validator_id'>;
 
 const TRIES = 2;
 /** Linux allows one variable 128 KB. */
@@ -41,9 +43,9 @@ async function askCommand(
   resources: Resources,
   executor: Executor,
   validator: ValidatorSettings,
-  subject: Subject,
+  subject: Judged,
   name: string,
-): Promise<Verdict> {
+): Promise<Ruling> {
   const env = {
     SIGNALBOX_SPEC: clip(plain(subject.spec), MOST_SPEC_IN_ENV),
     SIGNALBOX_START: subject.start ?? subject.commit,
@@ -60,7 +62,7 @@ async function askCommand(
   return { severity, justification: failureExcerpt(result?.output ?? '', code === 0 ? 500 : 4000) };
 }
 
-function weigh(validator: ValidatorSettings, { criteria }: VerdictAnswer): Verdict {
+function weigh(validator: ValidatorSettings, { criteria }: VerdictAnswer): Ruling {
   const verdicts = new Set(criteria.map(({ verdict }) => verdict));
   // What a judge could not check is no pass.
   const severity = verdicts.has('blocker')
@@ -77,9 +79,9 @@ function weigh(validator: ValidatorSettings, { criteria }: VerdictAnswer): Verdi
 async function askJudge(
   resources: Resources,
   validator: ValidatorSettings,
-  subject: Subject,
+  subject: Judged,
   name: string,
-): Promise<Verdict> {
+): Promise<Ruling> {
   const { verdictQuestion } = await import('../../agents/questions/verdict.js');
   const { phase, spec, commit, start } = subject;
   subject.beforePaying();
@@ -109,14 +111,20 @@ async function runValidator(
   resources: Resources,
   executor: Executor,
   validator: ValidatorSettings,
-  subject: Subject,
+  subject: Judged,
 ): Promise<ValidatorResult> {
   const isModel = validator.command === undefined;
   const { judge, prepare } = resources.setup.protocol;
-  const key = digest([validator, isModel ? judge : prepare, subject.spec, subject.tree, subject.start]);
+  const key = digest([
+    validatorFields(validator),
+    isModel ? agentFields(judge) : prepareFields(prepare),
+    subject.spec,
+    subject.tree,
+    subject.start,
+  ]);
   const file = join(resources.repository.stateDir, 'verdicts', `${key}.json`);
-  const known = readText(file);
-  if (known) return JSON.parse(known) as ValidatorResult;
+  const known = unlessDamaged(() => readStored(file, { schema: validatorResultSchema }));
+  if (known) return known;
   const theirs = underWay.get(key);
   const shared = theirs && (await joined(resources, theirs));
   if (shared) return shared;
@@ -143,7 +151,7 @@ export async function runValidators(
   resources: Resources,
   executor: Executor,
   validators: ValidatorSettings[],
-  subject: Subject,
+  subject: Judged,
 ): Promise<ValidatorResult[]> {
   const running = validators.map((validator) => runValidator(resources, executor, validator, subject));
   await Promise.allSettled(running);

@@ -1,8 +1,12 @@
 import { existsSync } from 'node:fs';
+import * as z from 'zod/mini';
+import { texts } from '../../../machines/schemas.js';
+import { text } from '../../agents/fields.js';
 import { makeCommit, revision, taskMessage, type Revision } from '../../git/commits.js';
 import type { Assignment, Captured } from '../executor.js';
-import { once, type Resources } from '../resources.js';
-import { changeOf, type TreeChange } from './history.js';
+import { once } from '../once.js';
+import type { Resources } from '../resources.js';
+import { changeOf } from './history.js';
 import { passHook } from './hook.js';
 import { holdsWork } from './pool.js';
 import { readWorktree } from './read.js';
@@ -25,6 +29,8 @@ export async function commitOf(
   return { start: start.commit, commit, tree };
 }
 
+const foundSchema = z.object({ start: z.object({ commit: text, tree: text }), tree: text, editedSubmodules: texts });
+
 const inSubmodules = (paths: string[]): string =>
   `Changes inside a submodule (${paths.join(', ')}) belong to another repository, and were left out. ` +
   'Do the task without them, or report that as a blocker.';
@@ -37,7 +43,7 @@ export async function capture(
   const worktree = resources.pool.ownedBy(assignment.taskId);
   if (!worktree || !holdsWork(worktree) || !existsSync(worktree.path)) return null;
   const { preCommitHook, base } = resources.setup;
-  const find = async (): Promise<TreeChange & { editedSubmodules: string[] }> => {
+  const find = async (): Promise<z.infer<typeof foundSchema>> => {
     const [{ tree, editedSubmodules }, start] = await Promise.all([
       readWorktree(resources, worktree),
       revision(resources.git, assignment.start),
@@ -46,7 +52,7 @@ export async function capture(
     return { ...change, editedSubmodules };
   };
   const hook = runHook ? preCommitHook : null;
-  const { editedSubmodules, ...change } = await (hook ? once(resources, 'found', find) : find());
+  const { editedSubmodules, ...change } = await (hook ? once(resources, 'found', foundSchema, find) : find());
   const refusal = editedSubmodules.length > 0 ? inSubmodules(editedSubmodules) : null;
   const { tree, hookRejection } =
     hook && !refusal && change.tree !== change.start.tree

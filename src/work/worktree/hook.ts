@@ -1,9 +1,11 @@
 import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
+import * as z from 'zod/mini';
 import { failureExcerpt } from '../../checks/failure.js';
 import { borrowRepository } from '../../git/borrow.js';
 import { howItEnded, runCommand, untrusted } from '../commands.js';
-import { once, type Resources } from '../resources.js';
+import { once } from '../once.js';
+import type { Resources } from '../resources.js';
 import { gitIn } from './checkout.js';
 import type { TreeChange } from './history.js';
 import { indexOf } from './index-file.js';
@@ -35,7 +37,7 @@ export async function passHook(
   };
 
   for (let round = 1, before = change.tree; ; round++) {
-    await once(resources, `staged-${round}`, () => stage(before));
+    await once(resources, `staged-${round}`, z.string(), () => stage(before));
     // A hook that is cut off or fails may have put the work aside, and not back.
     const result = await runCommand(resources, `hook-${round}`, () =>
       untrusted(resources, place, [hook], resources.env()),
@@ -43,7 +45,9 @@ export async function passHook(
       await putInPlace(change.tree);
       throw error;
     });
-    const { tree } = await once(resources, `hooked-${round}`, () => readWorktree(resources, worktree));
+    const { tree } = await once(resources, `hooked-${round}`, z.object({ tree: z.string() }), () =>
+      readWorktree(resources, worktree),
+    );
     if (result.code === 0) return { tree, hookRejection: null };
     if (result.stopped || round === ROUNDS || tree === before || tree === change.start.tree) {
       const hookRejection = `The pre-commit hook ${howItEnded(result)}:\n${failureExcerpt(result.output, 4000)}`;

@@ -1,33 +1,38 @@
 import { existsSync, fdatasyncSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import * as z from 'zod/mini';
+import { maybeText, number } from '../../../machines/schemas.js';
+import { text } from '../../agents/fields.js';
 import type { Repository } from '../../git/repository.js';
 import { removeHalfMade, removeWorktree } from '../../git/worktrees.js';
+import { readStored } from '../../store/format.js';
 import { digest } from '../../system/digest.js';
-import { listFolder, readText, replaceFile, syncFolder, withFile } from '../../system/files.js';
+import { listFolder, replaceFile, syncFolder, withFile } from '../../system/files.js';
 
 const RECORD_CHARS = 3072;
 
-/**
- * Coders and checks never share a worktree, so nothing a coder leaves behind can sway its judgement.
- * An outside worker's is never used again, since nothing can stop that worker from writing to it.
- */
-export type Purpose = 'coder' | 'check' | 'outside';
-
-export interface Worktree {
-  name: string;
-  purpose: Purpose;
-  path: string;
+const worktreeSchema = z.object({
+  name: text,
+  /**
+   * Coders and checks never share a worktree, so nothing a coder leaves behind can sway its judgement.
+   * An outside worker's is never used again, since nothing can stop that worker from writing to it.
+   */
+  purpose: z.enum(['coder', 'check', 'outside']),
+  path: text,
   /** Its own git folder; null until it has been made. */
-  gitDir: string | null;
+  gitDir: maybeText,
   /** A task's id for a coder's worktree, else a name inside an effect's folder. */
-  owner: string | null;
-  commit: string | null;
+  owner: maybeText,
+  commit: maybeText,
   /** `used` and `kept` may hold work that is nowhere else. */
-  stage: 'unset' | 'checked_out' | 'ready' | 'used' | 'kept';
-  port: number;
+  stage: z.enum(['unset', 'checked_out', 'ready', 'used', 'kept']),
+  port: number,
   /** The digest of the inputs that `prepare` last succeeded on. */
-  prepared: string | null;
-}
+  prepared: maybeText,
+});
+
+export type Worktree = z.infer<typeof worktreeSchema>;
+export type Purpose = Worktree['purpose'];
 
 export const scratchOf = (worktree: Worktree): string => `${worktree.path}.scratch`;
 export const holdsWork = (worktree: Worktree): boolean => worktree.stage === 'used' || worktree.stage === 'kept';
@@ -151,7 +156,8 @@ export class Pool {
 
   private read(name: string): Worktree[] {
     try {
-      return [JSON.parse(readText(join(this.folder, name)) ?? '') as Worktree];
+      const worktree = readStored(join(this.folder, name), { schema: worktreeSchema });
+      return worktree ? [worktree] : [];
     } catch {
       console.error(`signalbox: ${join(this.folder, name)} is damaged; its worktree is left alone.`);
       return [];

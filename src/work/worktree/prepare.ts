@@ -2,20 +2,23 @@ import { once as nextEvent } from 'node:events';
 import { cpSync, existsSync, lstatSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { basename, dirname, join } from 'node:path';
+import * as z from 'zod/mini';
 import { failureExcerpt } from '../../checks/failure.js';
 import { pathMatcher } from '../../checks/guards/globs.js';
+import { prepareFields } from '../../config/fields.js';
+import { readStored, unlessDamaged } from '../../store/format.js';
 import { digest } from '../../system/digest.js';
 import { FaultError } from '../../system/errors.js';
 import { listFolder, readText, unlessMissing } from '../../system/files.js';
 import { isInside, realPath } from '../../system/real-path.js';
 import { despiteReadOnly } from '../../system/unlock.js';
-import { howItEnded, runCommand, shell, untrusted, type Place } from '../commands.js';
+import { howItEnded, runCommand, shell, untrusted, type CommandPlace } from '../commands.js';
 import type { Resources } from '../resources.js';
 import { checkOut, gitIn, gitsIn, removeUntracked } from './checkout.js';
 import { scratchOf, type Worktree } from './pool.js';
 import type { Submodule } from './submodules.js';
 
-export function placeOf(worktree: Worktree): Place {
+export function placeOf(worktree: Worktree): CommandPlace {
   return { path: worktree.path, gitDir: worktree.gitDir ?? '', scratch: scratchOf(worktree), port: worktree.port };
 }
 
@@ -32,14 +35,17 @@ function stampOf(worktree: Worktree, file: string): string {
   return stat ? `${stat.size} ${stat.mtimeMs}` : '';
 }
 
-function readManifest(resources: Resources, worktree: Worktree): Map<string, string> {
-  const text = worktree.prepared ? readText(resources.pool.manifestOf(worktree)) : null;
-  return new Map(JSON.parse(text || '[]') as [string, string][]);
+const MANIFEST = { schema: z.array(z.tuple([z.string(), z.string()])) };
+
+/** What `prepare` made, each file with its stamp. Null if that is not known. */
+function readManifest(resources: Resources, worktree: Worktree): Map<string, string> | null {
+  const entries = worktree.prepared && unlessDamaged(() => readStored(resources.pool.manifestOf(worktree), MANIFEST));
+  return entries ? new Map(entries) : null;
 }
 
 /** The files that `prepare` made and nobody has changed since. They are not the coder's work. */
 export function untouchedProducts(resources: Resources, worktree: Worktree): string[] {
-  return [...readManifest(resources, worktree)].flatMap(([file, stamp]) =>
+  return [...(readManifest(resources, worktree) ?? [])].flatMap(([file, stamp]) =>
     stampOf(worktree, file) === stamp ? file : [],
   );
 }
@@ -64,13 +70,13 @@ async function inputsDigest(resources: Resources, worktree: Worktree): Promise<s
   const copied = copy.filter((file) => isInput(file)).map((file) => readText(join(resources.setup.root, file)));
   // A submodule may hold inputs of its own.
   const inputs = tracked.filter((entry) => entry.startsWith('160000') || isInput(entry.slice(entry.indexOf('\t') + 1)));
-  return digest([prepare, inputs, copied]);
+  return digest([prepareFields(prepare), inputs, copied]);
 }
 
 /** Removes all untracked files but those that `prepare` made. If its inputs or its products have changed, those go too. */
 async function sweep(resources: Resources, worktree: Worktree, submodules: Submodule[]): Promise<void> {
-  if (worktree.prepared && worktree.prepared === (await inputsDigest(resources, worktree))) {
-    const products = readManifest(resources, worktree);
+  const products = readManifest(resources, worktree);
+  if (products && worktree.prepared === (await inputsDigest(resources, worktree))) {
     const present = await untracked(resources, worktree, submodules);
     const intact = new Set(
       present.filter((file) => products.has(file) && products.get(file) === stampOf(worktree, file)),

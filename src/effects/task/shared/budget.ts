@@ -1,5 +1,5 @@
 import { currentJob } from '../../../../machines/task/context.js';
-import type { Setup } from '../../../store/frozen.js';
+import type { Setup } from '../../../store/blobs.js';
 import { FaultError } from '../../../system/errors.js';
 import type { EffectRun } from '../../runtime.js';
 

@@ -1,47 +1,28 @@
-import { writeFileSync } from 'node:fs';
-import type { Checkpoint } from '../../../../machines/task/context.js';
-import type { FrozenPlan } from '../../../store/frozen.js';
-import { testCommandOf } from '../../../submission/versions.js';
-import { Refusal } from '../../../system/errors.js';
-import { coderPrompt } from '../../../work/agent/prompt.js';
-import type { ReadReceipt } from '../../../work/agent/receipt.js';
-import type { TaskTools } from '../../resources.js';
+import { lastJudgement } from '../../../../machines/task/context.js';
+import { testCommandOf } from '../../../store/blobs.js';
+import type { Lesson } from '../../../store/lessons.js';
+import { messageOf } from '../../../system/errors.js';
+import { matchLessons } from '../../../work/agent/match-lessons.js';
+import { coderPrompt, describeCriterion, failuresOf, specOf } from '../../../work/agent/prompt.js';
 import type { EffectRun } from '../../runtime.js';
-import { lessonsFor } from '../learn.js';
-import { attemptFile } from './attempts.js';
+import type { TaskTools } from './tools.js';
 
 /** What the worker of this attempt is told. */
 export function promptOf(run: EffectRun<'task'>, tools: TaskTools): string {
   const { task } = tools;
-  const intro = task.plan ? run.runtime.engine.store.blob<FrozenPlan>(task.plan.blob).plan.intro : '';
+  const intro = task.plan ? run.runtime.engine.store.blob('plan', task.plan.blob).plan.intro : '';
   return coderPrompt(task, run.context, { intro, test: testCommandOf(task), lessons: lessonsFor(run, tools) });
 }
 
-export const receipts = (): Promise<typeof import('../../../work/agent/receipt.js')> =>
-  import('../../../work/agent/receipt.js');
-
-/** Keeps the whole of a receipt with its attempt. */
-export function keepReceipt(run: EffectRun<'task'>, { resources }: TaskTools, { receipt, ignored }: ReadReceipt): void {
-  writeFileSync(attemptFile(run, 'receipt.json'), JSON.stringify(receipt, null, 2));
-  if (ignored.length > 0) resources.note(`Parts of the receipt were unknown or malformed: ${ignored.join(', ')}`);
-}
-
-/** A receipt that is refused counts as none, and the next attempt is told why. */
-export async function takeReceipt(
-  run: EffectRun<'task'>,
-  tools: TaskTools,
-  text: string | null,
-): Promise<{ checkpoint: Checkpoint | null; receiptRefusal?: string }> {
-  if (text === null) return { checkpoint: null };
-  const { parseReceipt, checkpointOf } = await receipts();
+/** Lessons are only advice, so trouble with them stops no task. */
+function lessonsFor({ runtime, context }: EffectRun<'task'>, { task, resources }: TaskTools): Lesson[] {
   try {
-    const read = parseReceipt(text, (part) => tools.resources.redactor()(part));
-    keepReceipt(run, tools, read);
-    return { checkpoint: checkpointOf(read.receipt) };
+    const lessons = runtime.engine.store.lessons();
+    if (lessons.length === 0) return [];
+    const text = [failuresOf(context), ...task.criteria.map(describeCriterion), specOf(task)].join('\n');
+    return matchLessons(lessons, { text, signature: lastJudgement(context)?.signature ?? null });
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    tools.resources.note(error.message);
-    tools.resources.log([error.message]);
-    return { checkpoint: null, receiptRefusal: `${error.message} ${error.hint}` };
+    resources.note(`No lessons were given: ${messageOf(error)}`);
+    return [];
   }
 }

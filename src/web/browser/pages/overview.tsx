@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
+import type { Move } from '../../../../machines/moves.js';
 import { costText, count } from '../../../operations/amounts.js';
-import type { Move } from '../../../operations/views/parts.js';
 import type { TaskSummary } from '../../../operations/views/task.js';
 import type { Overview } from '../../views/overview.js';
 import { Card } from '../parts/card.js';

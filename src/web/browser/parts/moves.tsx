@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { Move } from '../../../operations/views/parts.js';
+import type { Move } from '../../../../machines/moves.js';
 
 const SAID_MS = 1500;
 

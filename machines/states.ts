@@ -1,0 +1,51 @@
+// Questions about a state that need only the chart, and no snapshot.
+
+import type { AnyStateMachine, AnyStateNode, StateValue } from 'xstate';
+
+/** A machine as it stands. `state` is dotted, as in `halted.blocker`. */
+export interface Standing<Context> {
+  state: string;
+  context: Context;
+}
+
+/** What a state and the states around it say of themselves. */
+export interface Traits {
+  effect: string | null;
+  tags: ReadonlySet<string>;
+}
+
+export function stateName(value: StateValue): string {
+  if (typeof value === 'string') return value;
+  return Object.entries(value)
+    .map(([parent, child]) => `${parent}.${stateName(child ?? '')}`)
+    .join();
+}
+
+const tables = new WeakMap<AnyStateMachine, Map<string, Traits>>();
+
+function leavesOf(node: AnyStateNode, outer: Traits): [string, Traits][] {
+  const effect = (node.meta as { effect?: string } | undefined)?.effect ?? outer.effect;
+  const own = { effect, tags: new Set([...outer.tags, ...node.tags]) };
+  const children = Object.values(node.states);
+  return children.length === 0 ? [[node.path.join('.'), own]] : children.flatMap((child) => leavesOf(child, own));
+}
+
+/** Undefined unless the machine can be in exactly that state. */
+export function traitsOf(machine: AnyStateMachine, state: string): Traits | undefined {
+  const table = tables.get(machine) ?? new Map(leavesOf(machine.root, { effect: null, tags: new Set() }));
+  tables.set(machine, table);
+  return table.get(state);
+}
+
+export const hasTag = (machine: AnyStateMachine, state: string, tag: string): boolean =>
+  traitsOf(machine, state)?.tags.has(tag) ?? false;
+
+/** The outermost states with one of the tags. A group's name ends in a dot, so that each is a prefix of its states. */
+export function statesTagged({ root }: AnyStateMachine, ...tags: string[]): string[] {
+  const find = (node: AnyStateNode): string[] => {
+    const children = Object.values(node.states);
+    if (!node.tags.some((tag) => tags.includes(tag))) return children.flatMap(find);
+    return [node.path.join('.') + (children.length > 0 ? '.' : '')];
+  };
+  return find(root);
+}
