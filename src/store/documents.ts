@@ -53,7 +53,7 @@ export function auditedState({ snapshot, history }: Document): string | undefine
 function shapeOf<K extends Kind>(kind: K, context: z.ZodMiniType<Contexts[K]>): Shape<Document<K>> {
   const isState = (value: unknown): boolean => !!value && !!traitsOf(machines[kind], stateName(value as StateValue));
   const snapshot = z.object({ value: z.custom<StateValue>(isState), context });
-  return { schema: z.object({ ...envelope, snapshot }) as z.ZodMiniType<Document<K>>, upgrades: { 1: fromFormat1 } };
+  return { schema: z.object({ ...envelope, snapshot }), upgrades: { 1: fromFormat1 } };
 }
 
 export const DOCUMENTS: { [K in Kind]: Shape<Document<K>> } = {

@@ -161,5 +161,5 @@ test('a task that refuses to be reopened leaves no job queued', async () => {
   await box.killSupervisor();
   rmSync(box.stateDir, { recursive: true });
   expect(jobs.filter(({ exit_code }: any) => exit_code === null)).toEqual([]);
-  expect([code === 0, state, box.launches]).toEqual([false, 'halted.escalate', 1]);
+  expect([code === 0, state, box.launches]).toEqual([false, 'halted.escalate', 2]);
 });

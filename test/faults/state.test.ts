@@ -171,7 +171,8 @@ test('a record of a newer format is refused, untouched, and other jobs go on', a
   const { job_id, task_id } = await submit(box, 'Work');
   await stopWhen(box, 1);
   const path = record(box, 'task', task_id);
-  const newer = readFileSync(path, 'utf8').replace('"format":1', '"format":2');
+  const current = readFileSync(path, 'utf8');
+  const newer = current.replace(/"format":\d+/, '"format":99');
   writeFileSync(path, newer);
   go(box);
   expect((await box.run(['run', 'Other work'])).code).toBe(0);
@@ -179,9 +180,23 @@ test('a record of a newer format is refused, untouched, and other jobs go on', a
   for (const command of [`job wait ${job_id}`, `job cancel ${job_id}`, `task abandon ${task_id}`])
     expect((await box.run(command.split(' '))).json.error).toMatchObject(refusal);
   expect(readFileSync(path, 'utf8')).toBe(newer);
-  writeFileSync(path, newer.replace('"format":2', '"format":1'));
+  writeFileSync(path, current);
   await box.killSupervisor();
   expect([(await outcome(box, job_id)).status, box.launches]).toEqual(['completed', 2]);
+});
+
+test('a job that format 1 stored for a refused event is ended by the next supervisor', async () => {
+  const box = sandbox({ protocol: MERGE });
+  const { job_id } = (await box.run(['run', 'Work'])).json;
+  await box.killSupervisor();
+  const orphan = `${job_id.slice(0, -4)}zzzz`;
+  const { snapshot, ...rest } = JSON.parse(readFileSync(record(box, 'job', job_id), 'utf8'));
+  const { by, ...origin } = snapshot.context.origin;
+  const context = { ...snapshot.context, id: orphan, rootId: orphan, origin, outcome: null };
+  box.write(record(box, 'job', orphan), JSON.stringify({ ...rest, format: 1, snapshot: { value: 'queued', context } }));
+  box.write(join(box.stateDir, `active/job.${orphan}`), '');
+  rmSync(join(box.stateDir, 'jobs.index'));
+  expect(await outcome(box, orphan)).toMatchObject({ status: 'failed', halt: { reason: 'never_started' } });
 });
 
 test('lost indexes and a corrupt journal hide no job and stop no work', async () => {
@@ -203,7 +218,11 @@ describe('what a killed git leaves', () => {
     await stopWhen(box, 1);
     box.write(`.git/refs/heads/signalbox/${task_id}.lock`, '');
     const path = join(box.home, 'check-9');
-    box.write(join(box.stateDir, 'worktrees/check-9.json'), JSON.stringify({ name: 'check-9', path, gitDir: null }));
+    const unmade = { gitDir: null, owner: null, commit: null, stage: 'unset', port: 0, prepared: null };
+    box.write(
+      join(box.stateDir, 'worktrees/check-9.json'),
+      JSON.stringify({ name: 'check-9', purpose: 'check', path, ...unmade }),
+    );
     box.write('.git/worktrees/check-9/gitdir', `${path}/.git\n`);
     box.write('.git/worktrees/check-9/commondir', '');
     go(box);
