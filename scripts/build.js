@@ -1,11 +1,15 @@
 // Bundles the product. Each command is a chunk of its own, so that none pays for loading the others.
-import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { build } from 'esbuild';
+import { writePack } from './build-pack.js';
 import { buildWeb } from './build-web.js';
 import { licensesOf } from './licenses.js';
 
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
 const outdir = process.argv[2] ?? 'dist';
+const time = Date.now();
+const entryPoints = { signalbox: 'src/commands/main.ts', supervisor: 'src/supervisor/main.ts' };
 
 /** Leaves out what libraries load for features that are not used here. It would be a third of every command's time. */
 const lean = {
@@ -22,11 +26,9 @@ const lean = {
   },
 };
 
-// Only what an earlier build wrote is removed, since the folder may be any.
 mkdirSync(outdir, { recursive: true });
-for (const file of readdirSync(outdir)) if (/-[A-Z0-9]{8}\.js$/.test(file)) rmSync(`${outdir}/${file}`);
 const node = await build({
-  entryPoints: { signalbox: 'src/commands/main.ts', supervisor: 'src/supervisor/main.ts' },
+  entryPoints,
   outdir,
   bundle: true,
   splitting: true,
@@ -36,19 +38,16 @@ const node = await build({
   mainFields: ['module', 'main'],
   // oclif names typescript only to run commands from source, which a bundle never does.
   external: ['fs-native-extensions', 'typescript'],
-  define: { __BUILD__: JSON.stringify({ version, time: Date.now() }) },
-  banner: {
-    js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
-  },
+  define: { __BUILD__: JSON.stringify({ version, time }) },
   // Names are kept, so that a stack trace can be read.
   minifyWhitespace: true,
   minifySyntax: true,
-  lineLimit: 200,
   plugins: [lean],
   metafile: true,
+  write: false,
   logLevel: 'warning',
 });
-// A worker hands this one to Temporal's own bundler, for a sandbox that has nothing of Node's.
+// A starting worker gives this file to Temporal's bundler. Workflows run in a sandbox without Node's modules.
 await build({
   entryPoints: { 'fleet-workflow': 'src/fleet/workflow.ts' },
   outdir,
@@ -57,6 +56,15 @@ await build({
   external: ['@temporalio/workflow'],
   logLevel: 'warning',
 });
-chmodSync(`${outdir}/signalbox.js`, 0o755);
-const web = await buildWeb(`${outdir}/web`);
+const web = await buildWeb(`${outdir}/web`, { write: false });
+await writePack(outdir, {
+  time,
+  chunks: node.outputFiles,
+  programs: Object.keys(entryPoints),
+  // Every file that a server reads after its start belongs here.
+  texts: [
+    ...web.outputFiles.map(({ path, text }) => [`./web/${basename(path)}`, text]),
+    ['../docs/outcomes.md', readFileSync('docs/outcomes.md', 'utf8')],
+  ],
+});
 writeFileSync(`${outdir}/licenses.txt`, licensesOf([node.metafile, web.metafile]));

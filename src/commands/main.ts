@@ -1,8 +1,7 @@
-#!/usr/bin/env node
 import { codeOf } from '../system/errors.js';
 import { dispatch } from './cli/dispatch.js';
 
-// A reader that has left, such as `head`, wants no more and no complaint.
+// In `signalbox job list | head -1`, `head` closes the pipe early. That is no error, so the command ends quietly.
 process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? undefined : 1));
 process.stderr.on('error', () => undefined);
 

@@ -1,4 +1,3 @@
-import { readFile } from 'node:fs/promises';
 import type { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import {
   ErrorCode,
@@ -11,7 +10,7 @@ import {
 import type { Context } from '../operations/context.js';
 import { getJob, listJobs } from '../operations/jobs.js';
 import { allRedacted, redacted } from '../operations/redacted.js';
-import { docsPage } from '../system/build.js';
+import { packedText } from '../system/build.js';
 import { asRefusal } from '../system/errors.js';
 import { watchPanelHtml } from '../web/watch.js';
 import { fit, type Fitting } from './fit.js';
@@ -64,10 +63,9 @@ async function read(context: Context, mode: string | undefined, uri: string): Pr
       return json(list, 'Use list_jobs.', { key: 'jobs', cursor: (kept) => list.jobs[kept - 1]?.job_id ?? '' });
     }
     case 'outcomes':
-      // The build puts every chunk in one folder, beside docs/.
-      return holding(await readFile(docsPage('outcomes'), 'utf8'));
+      return holding(packedText('../docs/outcomes.md'));
     case 'watch':
-      return holding(await watchPanelHtml());
+      return holding(watchPanelHtml());
     case undefined:
       return uri.startsWith(`${JOBS}/`)
         ? json(getJob(context, uri.slice(JOBS.length + 1)), 'Use get_job_status.')

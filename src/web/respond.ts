@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { readFile } from 'node:fs/promises';
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { packedText } from '../system/build.js';
 import { messageOf, Refusal } from '../system/errors.js';
 
 const HEADERS = { 'cache-control': 'no-store', 'referrer-policy': 'no-referrer', 'x-content-type-options': 'nosniff' };
@@ -30,10 +30,8 @@ export interface Page {
 }
 
 /** One of the built pages, with everything that it needs inside it. */
-export async function loadPage(name: 'watch' | 'panel' | 'dashboard'): Promise<Page> {
-  // The build puts every chunk in one folder, and the browser's files under it.
-  const asset = (type: string): Promise<string> => readFile(new URL(`./web/${name}.${type}`, import.meta.url), 'utf8');
-  const [script, style] = await Promise.all([asset('js'), asset('css')]);
+export function loadPage(name: 'watch' | 'panel' | 'dashboard'): Page {
+  const [script, style] = [packedText(`./web/${name}.js`), packedText(`./web/${name}.css`)];
   const html = `<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width,initial-scale=1">
 <title>Signalbox</title><link rel="icon" href="data:,"><style>${style}</style></head>

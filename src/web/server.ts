@@ -23,7 +23,7 @@ export interface Site extends Listening {
 /** Serves the dashboard's page and its views: read-only, on loopback, to the holder of a new token. */
 export async function serveViews(routes: Routes, port?: number): Promise<Site> {
   const token = newToken();
-  const page = await loadPage('dashboard');
+  const page = loadPage('dashboard');
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const url = urlOf(request);

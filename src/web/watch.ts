@@ -44,7 +44,7 @@ export function watchLinks({ repository, ttlSeconds }: { repository: Repository;
     const leftMs = Number(expires) * 1000 - Date.now();
     const refusal = !key || !sameSecret(signature, sign(key, jobId, expires)) ? INVALID : leftMs <= 0 ? EXPIRED : null;
     // The page holds no data. It asks for the view, and shows the refusal if it gets one.
-    if (!searchParams.has('seen')) return sendPage(response, refusal ? 403 : 200, await loadPage('watch'));
+    if (!searchParams.has('seen')) return sendPage(response, refusal ? 403 : 200, loadPage('watch'));
     if (refusal) return sendRefusal(response, 403, refusal);
     await sendOnChange(response, searchParams.get('seen'), watchSource(context, jobId), leftMs);
   }
@@ -64,6 +64,6 @@ export function watchLinks({ repository, ttlSeconds }: { repository: Repository;
  * The watch page as an MCP Apps resource (`text/html;profile=mcp-app`). It shows the `structuredContent` of
  * `watch_job`: a job view with `recent_output`.
  */
-export async function watchPanelHtml(): Promise<string> {
-  return (await loadPage('panel')).html;
+export function watchPanelHtml(): string {
+  return loadPage('panel').html;
 }

@@ -56,9 +56,11 @@ test('a worker of another version says so and runs nothing', async () => {
   cpSync(dirname(CLI), join(other, 'dist'), { recursive: true });
   symlinkSync(join(dirname(CLI), '../node_modules'), join(other, 'node_modules'));
   writeFileSync(join(other, 'package.json'), '{"type": "module"}');
-  for (const name of readdirSync(join(other, 'dist')).filter((each) => each.endsWith('.js'))) {
+  for (const name of readdirSync(join(other, 'dist')).filter((each) => each.endsWith('.pack'))) {
     const file = join(other, 'dist', name);
-    writeFileSync(file, readFileSync(file, 'utf8').replace(/version: ?"[^"]+",(?= ?time:)/, 'version: "0.0.1",'));
+    // The pack's offsets stay right only if the text keeps its length.
+    const older = (found: string) => 'version:"0.0.1"'.padEnd(found.length);
+    writeFileSync(file, readFileSync(file, 'utf8').replace(/version:\s*"[^"]+"(?=,\s*time:)/, older));
   }
   await fleet.machine('old').join([], {}, join(other, 'dist/signalbox.js'));
   const { halt } = (await fleet.run(['run', 'Work'])).json;
