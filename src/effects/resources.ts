@@ -4,7 +4,7 @@ import { currentJob } from '../../machines/task/context.js';
 import { Git } from '../git/git.js';
 import type { FrozenTask, Setup } from '../store/frozen.js';
 import { jobLogPath } from '../store/paths.js';
-import { supervisorProgram } from '../supervisor/process/discovery.js';
+import { supervisorProgram } from '../supervisor/process/program.js';
 import { NON_INTERACTIVE, type FrozenEnv } from '../system/environment.js';
 import { FaultError } from '../system/errors.js';
 import type { Env } from '../system/home.js';

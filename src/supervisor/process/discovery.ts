@@ -1,13 +1,14 @@
 import { spawn } from 'node:child_process';
 import { closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { stateDirOf } from '../../git/repository.js';
 import { activeFolder, indexPath, journalPath, supervisorPath } from '../../store/paths.js';
+import { build, isInstallReplaced } from '../../system/build.js';
 import { Refusal } from '../../system/errors.js';
 import { isDiskFull, listFolder, readText, sizeOf } from '../../system/files.js';
 import { readLogEnd } from '../../system/log-file.js';
 import { isAlive, type Identity } from '../../system/process-identity.js';
+import { isInstalling, supervisorProgram } from './program.js';
 
 /** The content of `supervisor.json`. */
 export interface SupervisorAddress extends Identity {
@@ -16,11 +17,9 @@ export interface SupervisorAddress extends Identity {
 }
 
 const MOST_FAILED_STARTS = 3;
-/** Else a flood of output grows V8's nursery by 40 MB, which it then keeps. */
+/** Without this limit, a coder that floods its output makes V8 grow its young heap by 40 MB, and never give that back. */
 const SMALL_HEAP = '--max-semi-space-size=4';
 
-/** The build puts every entry point and chunk in one folder. */
-export const supervisorProgram = (): string => fileURLToPath(new URL('./supervisor.js', import.meta.url));
 export const supervisorLog = (stateDir: string): string => join(stateDir, 'supervisor.log');
 
 export function liveSupervisor(stateDir: string): SupervisorAddress | null {
@@ -28,12 +27,22 @@ export function liveSupervisor(stateDir: string): SupervisorAddress | null {
     const address = JSON.parse(readText(supervisorPath(stateDir)) ?? 'null') as SupervisorAddress | null;
     return address && isAlive(address) ? address : null;
   } catch {
-    // Only the lock says who the supervisor is; this file is rewritten by the next one.
+    // A damaged file counts as no supervisor. The lock still prevents a second one, and its holder rewrites the file.
     return null;
   }
 }
 
-/** Starts a supervisor, which leaves with 0 if another holds the lock. `failures` counts those that failed before it. */
+/**
+ * Whether starting a supervisor would replace this one with a newer build. After a downgrade, a server that is still
+ * running the newer build would start the older one again and again; so it asks only while its own files are installed.
+ */
+export const isOutdated = (supervisor: SupervisorAddress): boolean =>
+  supervisor.build < build().time && !isInstallReplaced();
+
+/**
+ * Starts a supervisor. It replaces one of an older build, and exits with 0 if any other holds the lock.
+ * `failures` counts those that failed before it.
+ */
 export function startSupervisor(
   commonDir: string,
   onExit: (code: number | null) => void = () => undefined,
@@ -55,8 +64,7 @@ export function startSupervisor(
   closeSync(log);
 }
 
-export function needsSupervisor(stateDir: string): boolean {
-  if (liveSupervisor(stateDir)) return false;
+function hasUnfinishedWork(stateDir: string): boolean {
   const lacksIndex = (kind: 'job' | 'task'): boolean =>
     !existsSync(indexPath(stateDir, kind)) && existsSync(join(stateDir, `${kind}s`));
   return (
@@ -67,9 +75,13 @@ export function needsSupervisor(stateDir: string): boolean {
   );
 }
 
-/** Whoever finds unfinished work with no live supervisor starts one. */
+export const needsSupervisor = (stateDir: string): boolean => !liveSupervisor(stateDir) && hasUnfinishedWork(stateDir);
+
+/** Starts a supervisor if work is unfinished, and either none runs or the one that does is of an older build. */
 export function wakeSupervisor(commonDir: string): void {
-  if (needsSupervisor(stateDirOf(commonDir))) startSupervisor(commonDir);
+  const stateDir = stateDirOf(commonDir);
+  const running = liveSupervisor(stateDir);
+  if ((!running || isOutdated(running)) && hasUnfinishedWork(stateDir)) startSupervisor(commonDir);
 }
 
 /** The repositories for which a supervisor that this process started is still alive. */
@@ -80,11 +92,11 @@ export function supervisorStarter(commonDir: string): () => void {
   let failures = 0;
   return () => {
     if (failures >= MOST_FAILED_STARTS) throw unavailable(stateDirOf(commonDir));
-    if (starting.has(commonDir)) return;
+    if (starting.has(commonDir) || isInstalling()) return;
     starting.add(commonDir);
     startSupervisor(commonDir, (code) => {
       starting.delete(commonDir);
-      // One that was killed has not failed.
+      // A supervisor that a signal ended has no exit code, and is no sign that the next will fail.
       failures = code ? failures + 1 : 0;
     });
   };
@@ -93,7 +105,7 @@ export function supervisorStarter(commonDir: string): () => void {
 export const diskFull = (stateDir: string): Refusal =>
   new Refusal('disk_full', `The disk that holds ${stateDir} is full.`, 'Free some space, then try again.');
 
-/** Why no supervisor answers, as far as can be told. */
+/** Why no supervisor answers: a full disk, else the last error in its log. */
 export function unavailable(stateDir: string): Refusal {
   if (isDiskFull(stateDir)) return diskFull(stateDir);
   const log = supervisorLog(stateDir);

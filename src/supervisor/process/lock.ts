@@ -7,23 +7,24 @@ import { supervisorPath } from '../../store/paths.js';
 import { build } from '../../system/build.js';
 import { digest } from '../../system/digest.js';
 import { isOutOfSpace, messageOf, Refusal } from '../../system/errors.js';
-import { startOf } from '../../system/process-identity.js';
+import { signal, startOf } from '../../system/process-identity.js';
 import { socketFolder } from '../../system/socket-folder.js';
 import { liveSupervisor, startSupervisor, type SupervisorAddress } from './discovery.js';
+import { isInstalling } from './program.js';
 
 /** A supervisor that is dying or leaving may hold the lock for a moment after it has stopped answering. */
 const HANDOVER_MS = 3000;
-const ROOM_TO_RESUME = 1024 * 1024;
+const FREE_BYTES_TO_RESUME = 1024 * 1024;
 const MOST_FAILURES = 3;
-/** A supervisor that lasted this long was not failing for its predecessor's reason. */
+/** A failure after this long is a new one, and starts the count of failures in a row again. */
 const HEALTHY_S = 60;
 const LONGEST_PAUSE_MS = 30_000;
 
-/** Being the one supervisor of a repository: holding the lock, being found, and making way. */
+/** The lock that makes a process its repository's only supervisor, and the address file by which commands find it. */
 export class SupervisorLock {
   readonly stateDir: string;
   readonly socket: string;
-  /** What is in memory may be ahead of the disk, and this process only waits to be replaced. */
+  /** Set by `fail`. Memory may now hold steps that were never saved, so this process only waits to start its successor. */
   failed = false;
 
   constructor(
@@ -42,7 +43,7 @@ export class SupervisorLock {
     renameSync(`${supervisorPath(this.stateDir)}.new`, supervisorPath(this.stateDir));
   }
 
-  /** Once the state folder has been deleted, its paths may be another supervisor's. */
+  /** If someone deletes the state folder and runs a command, a second supervisor starts there. This one must not write. */
   exitIfStateDeleted(): void {
     if (fstatSync(this.lock).nlink === 0) process.exit(0);
   }
@@ -52,7 +53,10 @@ export class SupervisorLock {
     process.exit(code);
   }
 
-  /** Hands over to a supervisor that starts from what is stored: on a full disk once there is room, else a few times. */
+  /**
+   * Starts a successor, which loads what was saved, and exits. On a full disk it first waits for free space.
+   * After any other error it gives up at the third failure in a row.
+   */
   fail(error: unknown): void {
     if (this.failed) return;
     this.failed = true;
@@ -62,7 +66,7 @@ export class SupervisorLock {
     if (error instanceof Refusal || (failures >= MOST_FAILURES && !isOutOfSpace(error))) this.leave(1);
     const handOver = (): void => {
       this.exitIfStateDeleted();
-      if (isOutOfSpace(error) && !this.hasRoom()) return;
+      if ((isOutOfSpace(error) && !this.hasFreeSpace()) || isInstalling()) return;
       this.release();
       try {
         startSupervisor(this.commonDir, undefined, failures);
@@ -83,11 +87,11 @@ export class SupervisorLock {
     closeSync(this.lock);
   }
 
-  /** Only a write tells: a quota or a lack of inodes does not show in the free space. */
-  private hasRoom(): boolean {
+  /** It tries a write, because a used-up quota or a lack of inodes does not show in the disk's free space. */
+  private hasFreeSpace(): boolean {
     const probe = join(this.stateDir, 'room');
     try {
-      writeFileSync(probe, Buffer.alloc(ROOM_TO_RESUME, 1));
+      writeFileSync(probe, Buffer.alloc(FREE_BYTES_TO_RESUME, 1));
       return true;
     } catch (error) {
       return !isOutOfSpace(error);
@@ -97,12 +101,17 @@ export class SupervisorLock {
   }
 }
 
-/** Null when another supervisor is at work. The kernel frees the lock when its holder dies, so nothing is guessed. */
+/**
+ * Null when another supervisor is at work, unless that one is of an older build: it gets SIGTERM, on which it saves and
+ * exits, and its coders carry on. The kernel frees the lock when its holder dies, so there is never a stale lock.
+ */
 export async function takeLock(commonDir: string, failures: number): Promise<SupervisorLock | null> {
   const stateDir = stateDirOf(commonDir);
   const lock = openSync(join(stateDir, 'supervisor.lock'), 'a');
   for (const deadline = Date.now() + HANDOVER_MS; !tryLock(lock); await sleep(20)) {
-    if (liveSupervisor(stateDir) || Date.now() > deadline) return null;
+    const holder = liveSupervisor(stateDir);
+    if ((holder && holder.build >= build().time) || Date.now() > deadline) return null;
+    if (holder) signal(holder.pid, 'SIGTERM');
   }
   return new SupervisorLock(commonDir, lock, failures);
 }

@@ -3,17 +3,16 @@ import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Repository } from '../../git/repository.js';
-import { build } from '../../system/build.js';
 import { Refusal } from '../../system/errors.js';
 import { isDiskFull } from '../../system/files.js';
 import { MAX_REQUEST_MEGABYTES, type Reply, type RequestName, type Requests } from '../requests/types.js';
-import { diskFull, liveSupervisor, supervisorStarter, unavailable } from './discovery.js';
+import { diskFull, isOutdated, liveSupervisor, supervisorStarter, unavailable } from './discovery.js';
 
-const PATIENCE_MS = 45_000;
+const TIMEOUT_MS = 45_000;
 
 /** Null when the supervisor went away before it answered. */
 async function exchange<Name extends RequestName>(path: string, message: string): Promise<Reply<Name> | null> {
-  const socket = connect({ path, signal: AbortSignal.timeout(PATIENCE_MS) });
+  const socket = connect({ path, signal: AbortSignal.timeout(TIMEOUT_MS) });
   socket.end(message);
   try {
     return JSON.parse(await text(socket)) as Reply<Name>;
@@ -34,13 +33,12 @@ export async function request<Name extends RequestName>(
     throw new Refusal('request_too_large', limit, 'Split the work into smaller parts.');
   }
   const start = supervisorStarter(commonDir);
-  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(5)) {
+  for (const deadline = Date.now() + TIMEOUT_MS; Date.now() < deadline; await sleep(5)) {
     const supervisor = liveSupervisor(stateDir);
-    if (!supervisor) {
+    if (!supervisor || isOutdated(supervisor)) {
       if (isDiskFull(commonDir)) throw diskFull(stateDir);
       start();
-    } else if (supervisor.build < build().time) await exchange(supervisor.socket, JSON.stringify({ name: 'retire' }));
-    else {
+    } else {
       const reply = await exchange<Name>(supervisor.socket, message);
       if (reply && 'result' in reply) return reply.result;
       if (reply) throw new Refusal(reply.refusal.code, reply.refusal.message, reply.refusal.hint, reply.refusal.about);

@@ -44,7 +44,7 @@ function serve(socket: Socket, answer: Answerer): void {
   );
 }
 
-/** One request and one reply a connection, on a socket that only this user can reach. */
+/** Each connection carries one request and one reply, on a socket that only this user can reach. */
 export async function listen(path: string, answer: Answerer): Promise<Server> {
   const folder = dirname(path);
   mkdirSync(folder, { recursive: true, mode: 0o700 });

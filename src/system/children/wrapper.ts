@@ -1,7 +1,8 @@
 /**
  * The wrapper around every detached child. It is a shell script because thirty-two of them must weigh almost nothing.
  * It claims its folder or leaves, runs the command, records the exit status and ends its whole process group.
- * If the supervisor that started it is gone by then, it starts another.
+ * If the supervisor that started it is gone by then, it starts another. An upgrade may have removed the supervisor's
+ * program just then, so it tries for five minutes.
  *
  * Arguments: folder, seconds allowed (or none), node, the supervisor's program, the git common dir, the stderr file, the command.
  */
@@ -14,9 +15,15 @@ else
   identity=$(LC_ALL=C TZ=UTC /bin/ps -o lstart= -p $$) boot=
   find_parent() { parent=$(/bin/ps -o ppid= -p $$); }
 fi
+wake() {
+  tries=300
+  until NODE_OPTIONS= "$node" "$supervisor" "$repository" --wake; do
+    [ $((tries -= 1)) -gt 0 ] && [ -d "$dir" ] && command -p sleep 1 || break
+  done
+}
 finish() {
   find_parent
-  [ $parent -eq "$SIGNALBOX_PARENT" ] || [ -z "$supervisor" ] || NODE_OPTIONS= "$node" "$supervisor" "$repository" --wake
+  [ $parent -eq "$SIGNALBOX_PARENT" ] || [ -z "$supervisor" ] || wake
   kill -s KILL 0
 }
 set -C
