@@ -28,11 +28,12 @@ function section({ name, summary, description, examples, args, flags }) {
 }
 
 export async function commandsPage() {
+  const { COMMANDS } = await load('src/commands/registry.ts');
   const { describeCommands } = await load('src/commands/cli/manual.ts');
   return [
     '# Commands',
     'Every command works from any folder of the repository, and takes `--help` and `--json`. Where an id is asked for, ' +
       'a unique prefix will do. [Outcomes](outcomes.md) gives the exit codes and the JSON.',
-    ...(await describeCommands()).flatMap(section),
+    ...(await describeCommands(COMMANDS)).flatMap(section),
   ].join('\n\n');
 }

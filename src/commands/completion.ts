@@ -21,7 +21,7 @@ export default class Completion extends SignalboxCommand {
 
   async run(): Promise<Answer> {
     const { shell } = (await this.parse(Completion)).args;
-    const script = COMPLETIONS[shell as keyof typeof COMPLETIONS](await describeCommands());
+    const script = COMPLETIONS[shell as keyof typeof COMPLETIONS](await describeCommands(this.commands));
     return { view: { shell, script }, text: () => script };
   }
 }

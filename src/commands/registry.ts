@@ -1,9 +1,7 @@
-import type { CommandClass } from './cli/command.js';
-
-type Loaders = Record<string, () => Promise<{ default: CommandClass }>>;
+import type { CommandLoaders } from './cli/command.js';
 
 /** Every command, under its heading in the help. Only the one that runs is loaded. */
-export const GROUPS: Record<string, Loaders> = {
+export const GROUPS: Record<string, CommandLoaders> = {
   'Set up': {
     init: () => import('./init.js'),
     doctor: () => import('./doctor.js'),
@@ -67,7 +65,9 @@ export const GROUPS: Record<string, Loaders> = {
   },
 };
 
-export const COMMANDS: Loaders = Object.fromEntries(Object.values(GROUPS).flatMap((group) => Object.entries(group)));
+export const COMMANDS: CommandLoaders = Object.fromEntries(
+  Object.values(GROUPS).flatMap((group) => Object.entries(group)),
+);
 
 /** Other spellings, by the words that they stand for. */
 export const ALIASES: Record<string, string> = {

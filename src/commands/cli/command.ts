@@ -35,7 +35,11 @@ export abstract class SignalboxCommand extends Command {
   /** The exit code for a refusal other than a usage error. */
   refusalExit?: (code: string) => number;
 
-  constructor(argv: string[]) {
+  /** `commands` is all of them, for a command that describes the others. */
+  constructor(
+    argv: string[],
+    protected readonly commands: CommandLoaders,
+  ) {
     super(argv, BARE_CONFIG as Command['config']);
   }
 
@@ -47,5 +51,7 @@ export abstract class SignalboxCommand extends Command {
   abstract override run(): Promise<Answer | null>;
 }
 
-export type CommandClass = (new (argv: string[]) => SignalboxCommand) &
+export type CommandClass = (new (argv: string[], commands: CommandLoaders) => SignalboxCommand) &
   Pick<typeof Command, 'summary' | 'description' | 'examples' | 'args' | 'flags' | 'baseFlags'>;
+
+export type CommandLoaders = Record<string, () => Promise<{ default: CommandClass }>>;

@@ -35,7 +35,7 @@ export async function dispatch(argv: string[]): Promise<void> {
       if (!wantsHelp) throw help.unknownCommand(rest);
       return writeText(await (name ? help.commandHelp(name) : help.overview(rest)));
     }
-    command = new (await load()).default(json ? ['--json', ...rest] : rest);
+    command = new (await load()).default(json ? ['--json', ...rest] : rest, COMMANDS);
     const answer = await command.run();
     if (!answer) return;
     process.exitCode = answer.exitCode ?? 0;

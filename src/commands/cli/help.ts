@@ -20,11 +20,11 @@ const secondWords = (topic: string): string[] =>
 const byName = (parts: Parameter[] = []): object => Object.fromEntries(parts.map((part) => [part.name, part]));
 
 async function listOf(names: string[]): Promise<string> {
-  return `COMMANDS\n${indent(table((await describeCommands(names)).map(({ name, summary }) => [name, summary])))}`;
+  return `COMMANDS\n${indent(table((await describeCommands(COMMANDS, names)).map(({ name, summary }) => [name, summary])))}`;
 }
 
 export async function commandHelp(name: string): Promise<string> {
-  const [entry] = await describeCommands([name]);
+  const [entry] = await describeCommands(COMMANDS, [name]);
   const command = {
     ...entry,
     summary: '',
@@ -40,7 +40,10 @@ export async function commandHelp(name: string): Promise<string> {
 
 /** One line for each first word, so that the whole fits a screen. */
 async function groupedList(): Promise<string[]> {
-  const entries = await describeCommands(NAMES.filter((name) => under(firstWord(name)).length < 2));
+  const entries = await describeCommands(
+    COMMANDS,
+    NAMES.filter((name) => under(firstWord(name)).length < 2),
+  );
   const about = (word: string): string[] => {
     const only = entries.find(({ name }) => firstWord(name) === word);
     return only ? [only.name, only.summary] : [`${word} …`, secondWords(word).join(', ')];

@@ -1,4 +1,4 @@
-import { COMMANDS } from '../registry.js';
+import type { CommandLoaders } from './command.js';
 
 export interface Parameter {
   name: string;
@@ -25,8 +25,11 @@ export interface CommandEntry {
 const listed = (parts: object = {}): Parameter[] =>
   Object.entries(parts).map(([name, part]) => ({ ...(part as Parameter), name }));
 
-export async function describeCommands(names = Object.keys(COMMANDS)): Promise<CommandEntry[]> {
-  const wanted = Object.entries(COMMANDS).filter(([name]) => names.includes(name));
+export async function describeCommands(
+  commands: CommandLoaders,
+  names = Object.keys(commands),
+): Promise<CommandEntry[]> {
+  const wanted = Object.entries(commands).filter(([name]) => names.includes(name));
   return Promise.all(
     wanted.map(async ([name, load]) => {
       const { summary = '', description, examples, args, flags, baseFlags } = (await load()).default;
