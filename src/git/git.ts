@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
-import { FaultError, messageOf } from '../system/errors.js';
+import { FaultError } from '../system/errors.js';
 import type { Env } from '../system/home.js';
 import { shellQuote } from '../system/text.js';
+import { nameOf, notRun, TIMEOUT_MS, timedOut, tooLarge } from './limits.js';
 import { Shell, type Output } from './shell.js';
 
 export interface GitOptions {
@@ -12,8 +13,6 @@ export interface GitOptions {
 }
 
 export type GitResult = Output;
-
-const TIMEOUT_MS = 10 * 60_000;
 
 /** The engine's own git runs no hooks, starts nothing in the background and syncs what it writes. */
 export const ENGINE_SETTINGS = [
@@ -32,14 +31,12 @@ export const ENGINE_SETTINGS = [
   'reftable.lockTimeout=5000',
 ].flatMap((setting) => ['-c', setting]);
 
-/** These differ from call to call; a shell is shared by all calls that agree on the rest. */
+/** These variables go on each command line, so that calls which differ only in them can use the same shell. */
 const PER_CALL = /^(GIT_\w+|LC_ALL)$/;
 const NOT_STARTED = 127;
 
-const nameOf = (args: string[]): string => `git ${args.find((arg) => /^[a-z][a-z-]*$/.test(arg))}`;
-
-/** In a reftable repository, git does not name the lock that is in its way. */
-const explained = (stderr: string): string =>
+/** In a reftable repository, git's error does not name the lock file that blocks it, so this adds the name. */
+const withLockNamed = (stderr: string): string =>
   stderr
     .trim()
     .replace(
@@ -51,17 +48,16 @@ function commandLine(args: string[], { cwd, env, input }: GitOptions): string {
   const variables = Object.entries(env).flatMap(([name, value]) =>
     PER_CALL.test(name) && value !== undefined ? `${name}=${shellQuote(value)}` : [],
   );
-  // A shell's words cannot hold the NUL that separates paths.
+  // Input may be paths separated by NUL, which a shell's argument cannot hold. So each NUL is printed by itself.
   const prints = input?.split('\0').map((part) => `printf %s ${shellQuote(part)};`);
   const feed = prints ? `{ ${prints.join(" printf '\\0'; ")} } | ` : '';
   const git = [...variables, 'git', ...args.map(shellQuote)].join(' ');
   return `if cd ${shellQuote(resolve(cwd))}; then ${feed}${git}; else (exit ${NOT_STARTED}); fi`;
 }
 
-/** A task makes a dozen of these calls, and a library's overhead would double their cost. */
+/** Runs git in a waiting shell. At the deadline it ends git and all that git started. */
 export async function spawnGit(args: string[], options: GitOptions): Promise<GitResult> {
   const { cwd, env, timeoutMs = TIMEOUT_MS } = options;
-  const name = nameOf(args);
   const shell = Shell.with(Object.fromEntries(Object.entries(env).filter(([name]) => !PER_CALL.test(name))));
   let late = false;
   const timer = setTimeout(() => ((late = true), shell.end()), timeoutMs);
@@ -71,12 +67,8 @@ export async function spawnGit(args: string[], options: GitOptions): Promise<Git
     return result;
   } catch (error) {
     shell.end();
-    if (late) throw new FaultError('git_timeout', `${name} did not end within ${timeoutMs / 1000} s.`);
-    if (error instanceof RangeError) {
-      const remedy = 'Keep large files out of the change, or ignore them.';
-      throw new FaultError('change_too_large', `${name} gave more than 256 MB. ${remedy}`);
-    }
-    throw new FaultError('git_failed', `${name} could not be run in ${cwd}: ${messageOf(error)}`);
+    if (late) throw timedOut(args, timeoutMs);
+    throw error instanceof RangeError ? tooLarge(args) : notRun(args, cwd, error);
   } finally {
     clearTimeout(timer);
   }
@@ -106,7 +98,7 @@ export class Git {
   async run(args: string[], options: Pick<GitOptions, 'input' | 'timeoutMs'> = {}): Promise<string> {
     const { code, stdout, stderr } = await this.attempt(args, options);
     if (code !== 0)
-      throw new FaultError('git_failed', `${nameOf(args)} failed: ${explained(stderr) || `exit ${code}`}`);
+      throw new FaultError('git_failed', `${nameOf(args)} failed: ${withLockNamed(stderr) || `exit ${code}`}`);
     return stdout.replace(/\n$/, '');
   }
 

@@ -1,9 +1,9 @@
-import { simpleGit, type SimpleGit } from 'simple-git';
 import { NON_INTERACTIVE } from '../system/environment.js';
 import { FaultError, messageOf } from '../system/errors.js';
 import type { Env } from '../system/home.js';
 import { clip } from '../system/text.js';
 import { spawnGit } from './git.js';
+import { GitReader } from './reader.js';
 
 export interface Push {
   root: string;
@@ -19,25 +19,25 @@ export interface Failure {
   detail: string;
 }
 
-const LOCAL_TIMEOUT_MS = 30_000;
+const LOCAL_READ = { timeoutMs: 30_000 };
 const DETAIL_LENGTH = 4000;
 
 /** Where git would push `base`, else `origin`, else the only remote. */
 export async function findRemote(root: string, base: string, env: Env): Promise<string | null> {
-  const git = unattendedGit(root, env);
+  const git = new GitReader(root, env);
   const keys = [`branch.${base}.pushRemote`, 'remote.pushDefault', `branch.${base}.remote`];
   const [remotes, ...configured] = await Promise.all([
-    git.getRemotes(),
-    ...keys.map((key) => git.raw('config', '--default', '', '--get', key)),
+    git.run(['remote'], LOCAL_READ),
+    ...keys.map((key) => git.run(['config', '--default', '', '--get', key], LOCAL_READ)),
   ]);
-  const names = remotes.map((remote) => remote.name);
+  const names = remotes.split('\n').filter(Boolean);
   const preferred = [...configured, 'origin'].find((name) => names.includes(name));
   return preferred ?? (names.length === 1 ? (names[0] ?? null) : null);
 }
 
 /** The URL that pushes to `remote` go to. It may hold credentials. */
 export function pushUrl(root: string, remote: string, env: Env): Promise<string> {
-  return unattendedGit(root, env).raw('remote', 'get-url', '--push', '--', remote);
+  return new GitReader(root, env).run(['remote', 'get-url', '--push', '--', remote], LOCAL_READ);
 }
 
 /** Moves the remote's branch to exactly `commit`, by fast-forward only. Pushing it again changes nothing. */
@@ -68,21 +68,4 @@ export async function pushBranch(push: Push): Promise<{ ok: true } | Failure> {
 export function failure(output: string): Failure {
   const text = output.replace(/:\/\/\S+/g, (url) => url.replace(/^:\/\/.*@/, '://').replace(/\?[^'"]*/, '')).trim();
   return { ok: false, detail: clip(text, DETAIL_LENGTH) };
-}
-
-function unattendedGit(root: string, env: Env): SimpleGit {
-  const variables = { ...env, ...NON_INTERACTIVE };
-  return simpleGit({
-    baseDir: root,
-    trimmed: true,
-    abort: AbortSignal.timeout(LOCAL_TIMEOUT_MS),
-    // The environment is the user's own, and may say where their config is.
-    allowEnvironment: Object.keys(variables),
-    allowConfig: ['*'],
-    // Without the last, simple-git sets a variable that would break abbreviated options in the user's hooks.
-    unsafe: { allowUnsafeConfigEnvCount: true, allowAbbreviatedOptions: true },
-    // By default a non-zero exit with nothing on stderr counts as success.
-    errors: (error, { exitCode, stdOut, stdErr }) =>
-      error ?? (exitCode === 0 ? undefined : Buffer.concat([...stdOut, ...stdErr, Buffer.from(`(exit ${exitCode})`)])),
-  }).env(variables);
 }

@@ -4,10 +4,10 @@ import type { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
 import type { Env } from '../system/home.js';
 import { signal } from '../system/process-identity.js';
+import { MOST_OUTPUT_BYTES } from './limits.js';
 
 const IDLE_MS = 2000;
 const STATUS_WIDTH = 3;
-const MOST_OUTPUT_BYTES = 256 * 1024 * 1024;
 
 export interface Output {
   code: number;
@@ -36,12 +36,12 @@ function readUntil(stream: Readable, mark: string): Promise<{ text: string; code
 
 /**
  * A waiting `sh` that runs one command line after another. Node blocks for about 2 ms to start a process,
- * which is longer than most git calls take; a shell does it in a fraction of that, and beside us.
+ * which is longer than most git calls take; a shell does it in a fraction of that, while Node carries on.
  */
 export class Shell {
   private static readonly idle = new Map<string, Shell[]>();
   private readonly process: ChildProcessWithoutNullStreams;
-  private retiring?: NodeJS.Timeout;
+  private idleTimer?: NodeJS.Timeout;
   private fail: (error: Error) => void = () => undefined;
 
   /** An idle shell with this environment, else a new one. */
@@ -54,7 +54,7 @@ export class Shell {
     private readonly key: string,
     env: Env,
   ) {
-    // With no terminal, nothing that it starts can wait on a prompt. It leaves when its input ends, as when we die.
+    // Detached, it has no terminal on which git could prompt. If this process dies, the shell's input ends and it exits.
     this.process = spawn('/bin/sh', ['-s'], { cwd: '/', env, detached: true });
     this.process
       .on('error', (error) => this.fail(error))
@@ -65,24 +65,24 @@ export class Shell {
   }
 
   async run(line: string): Promise<Output> {
-    clearTimeout(this.retiring);
+    clearTimeout(this.idleTimer);
     const { stdin, stdout, stderr } = this.process;
     const mark = randomUUID();
     const [out, errors] = await new Promise<Awaited<ReturnType<typeof readUntil>>[]>((resolve, reject) => {
       this.fail = reject;
       Promise.all([readUntil(stdout, mark), readUntil(stderr, mark)]).then(resolve, reject);
-      // The braces keep a line that was cut short from being run.
+      // If this process dies half-way through the write, the brace is never closed, and the shell runs none of the line.
       const report = `printf '${mark}%${STATUS_WIDTH}d' $?`;
       stdin.write(`{ ${line}; } </dev/null; ${report}; ${report} >&2; cd /\n`);
     });
     Shell.idle.set(this.key, [...(Shell.idle.get(this.key) ?? []), this]);
-    this.retiring = setTimeout(() => this.end(), IDLE_MS).unref();
+    this.idleTimer = setTimeout(() => this.end(), IDLE_MS).unref();
     return { code: out?.code ?? 0, stdout: out?.text ?? '', stderr: errors?.text ?? '' };
   }
 
   /** Ends the shell and all that it started. */
   end(): void {
-    clearTimeout(this.retiring);
+    clearTimeout(this.idleTimer);
     const others = Shell.idle.get(this.key)?.filter((shell) => shell !== this) ?? [];
     if (others.length > 0) Shell.idle.set(this.key, others);
     else Shell.idle.delete(this.key);

@@ -1,6 +1,5 @@
 import type { PlanContext } from '../../machines/plan/context.js';
-import { TRAILER } from '../git/commits.js';
-import { Git } from '../git/git.js';
+import { listCommits } from '../git/history.js';
 import type { Plan } from '../plans/plan.js';
 import { readBlob } from '../store/documents.js';
 import type { FrozenPlan } from '../store/frozen.js';
@@ -21,20 +20,13 @@ async function otherCommits(
   until: string | null,
 ): Promise<ReportView['other_commits']> {
   if (!since || !version) return null;
-  const { root, commonDir } = context.repository;
-  const { code, stdout } = await new Git(root, { ...context.sender.env, GIT_DIR: commonDir }).attempt([
-    ...['rev-list', '--no-commit-header', '--no-merges', `--max-count=${nodes.length + MOST_OTHER_COMMITS}`],
-    `--format=%H%x00%an%x00%s%x00%(trailers:key=${TRAILER},valueonly,separator=%x00)`,
-    ...(until ? [`--until=${until}`] : []),
-    `${since}..refs/heads/${version.base}`,
-  ]);
-  if (code !== 0) return null;
+  const range = { branch: version.base, since, until, limit: nodes.length + MOST_OTHER_COMMITS };
+  const commits = await listCommits(context.repository, context.sender.env, range);
+  if (!commits) return null;
   const own = new Set(nodes.map(({ task }) => task?.taskId));
-  return stdout
-    .split('\n')
-    .flatMap((line) => {
-      const [commit, author = '', subject = '', ...tasks] = line.split('\0');
-      if (!commit || tasks.some((id) => own.has(id))) return [];
+  return commits
+    .flatMap(({ commit, author, subject, tasks }) => {
+      if (tasks.some((id) => own.has(id))) return [];
       return { commit, author: redacted(context, author), subject: redacted(context, subject) };
     })
     .slice(0, MOST_OTHER_COMMITS);

@@ -3,7 +3,7 @@ import type { ValidatorResult } from '../../machines/schemas.js';
 import { standing } from '../../machines/step.js';
 import { currentJob, type TaskContext } from '../../machines/task/context.js';
 import { taskOutcome, taskStatus } from '../../machines/task/outcome.js';
-import { Git } from '../git/git.js';
+import { readDiff } from '../git/history.js';
 import { readBlob, type Document } from '../store/documents.js';
 import type { AttemptResult, FrozenTask } from '../store/frozen.js';
 import { attemptFolder } from '../store/paths.js';
@@ -54,10 +54,7 @@ export async function diffOf(
   form: '--patch' | '--stat',
 ): Promise<string | null> {
   if (!work) return null;
-  const { root, commonDir } = context.repository;
-  const git = new Git(root, { ...context.sender.env, GIT_DIR: commonDir });
-  const options = ['--no-color', '--no-ext-diff', '--no-textconv', '--find-renames', form];
-  const { code, stdout, stderr } = await git.attempt(['diff', ...options, work.start, work.commit, '--']);
+  const { code, stdout, stderr } = await readDiff(context.repository, context.sender.env, work, form);
   if (code === 0) return redacted(context, stdout);
   throw new Refusal(
     'diff_unavailable',
