@@ -54,7 +54,7 @@ export async function openPullRequest(
     // --head also matches a branch of the same name in someone's fork.
     const open = listSchema.parse(JSON.parse(listed || '[]')).find((found) => !found.isCrossRepository);
     if (open) {
-      // The work is delivered all the same. Distributions ship versions of gh whose `pr edit` GitHub always refuses.
+      // GitHub refuses `pr edit` from the old gh that some distributions ship. The push has succeeded, so that is only a note.
       const note = await run('gh', ['pr', 'edit', open.url, ...repo, ...text], body).then(
         () => undefined,
         (error: unknown) =>

@@ -3,15 +3,15 @@ import { findRevision, TRAILER } from './commits.js';
 import type { Git } from './git.js';
 import { checkedOutBranches } from './worktrees.js';
 
-/** Earlier commits of a task. They go when it lands. */
+/** Earlier commits of a task. These refs are deleted when it lands. */
 export const keptRefs = (taskId: string): string => `refs/signalbox/kept/${taskId}`;
-/** Work that a fresh start or a reset put aside. It stays. */
+/** Work that a fresh start or a reset put aside. These refs are never deleted. */
 export const archiveRefs = (taskId: string): string => `refs/signalbox/archive/${taskId}`;
-/** Work that a person gave up. It goes with the next `prune`. */
+/** Work that a person gave up. The next `prune` deletes these refs. */
 export const ABANDONED_REFS = 'refs/signalbox/abandoned';
 
-/** The wanted name, then others. Those have no slash, in case a branch is named like one of its folders. */
-function names(wanted: string): string[] {
+/** The wanted name, then others without a slash: git cannot create `signalbox/x` while a branch `signalbox` exists. */
+function candidateNames(wanted: string): string[] {
   const flat = wanted.replaceAll('/', '-');
   return [wanted, flat, ...Array.from({ length: 98 }, (_, index) => `${flat}-${index + 2}`)];
 }
@@ -39,7 +39,7 @@ export async function freeBranchName(git: Git, wanted: string): Promise<string> 
   const taken = (await listRefs(git, ['refs/heads/signalbox', 'refs/heads/signalbox-*'])).map(
     ({ ref }) => `${ref.slice('refs/heads/'.length)}/`,
   );
-  const free = names(wanted).find(
+  const free = candidateNames(wanted).find(
     (name) => !taken.some((other) => other.startsWith(`${name}/`) || name.startsWith(other)),
   );
   if (!free)
@@ -99,9 +99,9 @@ export async function dropLanded(
     ),
   );
   const refs = await listRefs(git, [...landed.keys(), ...tasks.map(({ id }) => keptRefs(id))]);
-  const spent = refs.filter(({ ref, commit }) => !ref.startsWith('refs/heads/') || landed.get(ref) === commit);
+  const unneeded = refs.filter(({ ref, commit }) => !ref.startsWith('refs/heads/') || landed.get(ref) === commit);
   await updateRefs(
     git,
-    spent.map(({ ref, commit }) => `delete ${ref} ${commit}`),
+    unneeded.map(({ ref, commit }) => `delete ${ref} ${commit}`),
   );
 }

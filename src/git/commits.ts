@@ -10,7 +10,7 @@ export interface Revision {
   tree: string;
 }
 
-/** A commit's tree never changes, so those of the latest tips are not asked for twice. */
+/** A commit's tree never changes, so the trees of recently resolved commits are cached. */
 const trees = new Map<string, string>();
 const TREES_KEPT = 256;
 
@@ -81,7 +81,7 @@ export async function mergeTrees(git: Git, ours: string, theirs: string): Promis
 
 /** Applies the change from `start` to `commit` on `onto`, and only that change, however history has been rewritten. */
 export async function replay(git: Git, start: string, commit: string, onto: Revision): Promise<Merge> {
-  // git 2.38 cannot be told the merge base, so a stand-in for `onto` is given `start` as its parent.
+  // git 2.38 cannot be told the merge base, so this merges with a temporary commit: `onto`'s tree, on `start`.
   return mergeTrees(git, await makeCommit(git, onto.tree, [start], 'target'), commit);
 }
 

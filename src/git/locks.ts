@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { unlessMissing } from '../system/files.js';
 
-/** git holds a ref's lock for one small write. */
+/** git holds a ref's lock only for one small write, so a lock of this age has lost its owner. */
 const STALE_MS = 2000;
 
 /**

@@ -16,7 +16,7 @@ export function stateDirOf(commonDir: string): string {
 
 /** Every command starts here, so this loads no library. */
 export function findRepository(cwd: string): Repository {
-  // Under a git hook these would name the repository, whatever the folder.
+  // A git hook sets these. If they were passed on, git would find the hook's repository instead of the one at `cwd`.
   const { GIT_DIR, GIT_WORK_TREE, GIT_COMMON_DIR, ...env } = process.env;
   const query = ['-C', cwd, 'rev-parse', '--path-format=absolute', '--show-toplevel', '--git-common-dir'];
   const { error, status, stdout, stderr } = spawnSync('git', query, { env, encoding: 'utf8', timeout: 30_000 });

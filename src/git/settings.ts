@@ -13,7 +13,7 @@ export function userSettingsFiles({ GIT_CONFIG_GLOBAL: named, HOME: home, XDG_CO
 
 /** The settings in a config file's text, each as `key\nvalue`. Null if git cannot read it. */
 export async function parseSettings(git: Git, text: string): Promise<string[] | null> {
-  // The repository's own settings may be the broken ones.
+  // git runs outside the repository, since it would refuse to start there if that repository's config is broken.
   const outside = git.in('/', { GIT_CONFIG_GLOBAL: '/dev/null' });
   const { code, stdout } = await outside.attempt(['config', '--file', '-', '--list', '-z'], { input: text });
   return code === 0 ? stdout.split('\0').filter(Boolean) : null;

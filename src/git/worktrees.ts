@@ -7,7 +7,7 @@ import { despiteReadOnly } from '../system/unlock.js';
 import type { Git } from './git.js';
 
 /** git fails on a worktree that another git is half-way through adding, so these calls take turns. */
-const inTurn = pLimit(1);
+const oneAtATime = pLimit(1);
 
 const isPointer = (path: string): boolean => lstatSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
 
@@ -26,7 +26,7 @@ export function pointAt(checkout: string, gitDir: string): void {
 
 /** Returns the worktree's own git folder. */
 export function addWorktree(git: Git, path: string, commit: string): Promise<string> {
-  return inTurn(async () => {
+  return oneAtATime(async () => {
     await git.run(['worktree', 'add', '--force', '--force', '--detach', '--no-checkout', path, commit]);
     return gitFolderOf(path);
   });
@@ -37,14 +37,14 @@ export function removeWorktree(path: string, gitDir: string | null): Promise<voi
   const remove = (): void => {
     for (const folder of folders) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   };
-  return inTurn(() => despiteReadOnly(folders, remove));
+  return oneAtATime(() => despiteReadOnly(folders, remove));
 }
 
 /** Where each checked-out branch is, by its short name. */
 export async function checkedOutBranches(git: Git): Promise<Map<string, string>> {
   const checkouts = new Map<string, string>();
   let path = '';
-  for (const field of await inTurn(() => git.list(['worktree', 'list', '--porcelain', '-z']))) {
+  for (const field of await oneAtATime(() => git.list(['worktree', 'list', '--porcelain', '-z']))) {
     if (field.startsWith('worktree ')) path = field.slice('worktree '.length);
     if (field.startsWith('branch refs/heads/') && existsSync(path))
       checkouts.set(field.slice('branch refs/heads/'.length), path);
@@ -71,7 +71,10 @@ export function linkedWorktrees(commonDir: string): string[] {
   });
 }
 
-/** During a rebase or a bisect HEAD is detached, yet the branch is spoken for: ending it would undo a landing. */
+/**
+ * During a rebase or a bisect HEAD is detached, so the branch does not look checked out. But if work landed on it now,
+ * `git rebase --abort` would move the branch back and drop that work.
+ */
 export function operationOn(commonDir: string, branch: string): 'rebase' | 'bisect' | null {
   for (const folder of [commonDir, ...gitFolders(commonDir)]) {
     const lines = (file: string): string[] => readText(join(folder, file))?.split('\n') ?? [];
