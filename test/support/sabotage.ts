@@ -27,18 +27,18 @@ export class Sabotage {
     mkdirSync(folder, { recursive: true });
   }
 
-  /** `limit` is for the kills so far in all; `only` is a pattern of boundaries, each of which is killed at once. */
+  /** `limit` caps the total of kills, earlier ones included. With `only`, a pattern, it kills once at each boundary that matches. */
   order(orders: { seed?: number; limit?: number; only?: string }): void {
     writeFileSync(join(this.folder, 'orders.new'), `${JSON.stringify(orders)}\n`);
     renameSync(join(this.folder, 'orders.new'), join(this.folder, 'orders.json'));
   }
 
-  /** Sets the supervisor's wall clock ahead. One that runs follows only if this was called before it started. */
+  /** Sets the supervisor's wall clock ahead. To move it in a running supervisor, call this once before that starts. */
   setClockAhead(ms: number): void {
     writeFileSync(join(this.folder, 'clock'), `${ms}\n`, { flag: 'a' });
   }
 
-  /** Fails the writes whose content starts so, or none. As with the clock, it must first be called in time. */
+  /** Fails the writes whose content begins with `start`; null stops that. Call it once before the supervisor starts. */
   failWrites(code: 'ENOSPC' | 'EIO' | null, start = ''): void {
     writeFileSync(join(this.folder, 'failure'), code ? `${code}\n${start}\n` : '');
   }
@@ -56,7 +56,7 @@ export class Sabotage {
     return new Set(linesOf(join(this.folder, 'met')));
   }
 
-  /** The boundaries that a supervisor has died at. One save may be several. */
+  /** The boundaries that a supervisor has died at. A save of several transitions counts for each of them. */
   get struck(): Set<string> {
     return new Set(linesOf(join(this.folder, 'struck')));
   }

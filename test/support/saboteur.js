@@ -14,7 +14,7 @@ const lines = (name) => (existsSync(file(name)) ? readFileSync(file(name), 'utf8
 const HELPERS =
   /^(withFile|replaceFile|syncFolder|unlessMissing|spawnGit|_?(Git|Shell|Socket)\d*\.\w+|once\d*|Array\.\w+|Promise|process\.\w+)$/;
 const CHANCE_AGAIN = 0.01;
-/** Past the limit, so many more kills are allowed at boundaries that have had none. */
+/** After `limit` kills, this many more are allowed, but only at boundaries where no supervisor has died yet. */
 const EXTRA_IF_NEW = 25;
 
 /** The two nearest functions of the product on the stack. */
@@ -37,7 +37,7 @@ function arm({ seed, limit = 0, only }) {
   const draw = () => createHash('md5').update(`${seed} ${kills.length} ${draws++}`).digest().readUInt32BE() / 2 ** 32;
   let busy = false;
 
-  /** It dies once at each boundary, or at each that `only` matches, and by chance again until `limit` kills. */
+  /** Kills the first time it meets a boundary (with `only`, one that matches), and later by chance, up to `limit` kills. */
   const boundary = (names, lastAct) => {
     if (busy) return;
     busy = true;
@@ -90,10 +90,11 @@ function arm({ seed, limit = 0, only }) {
     return spawn(program, args, options);
   };
 
-  // git is started by writing its command line to a waiting shell.
+  // git is started by writing its command line to a waiting shell. Only words with special characters are quoted there.
   const { write, end } = Socket.prototype;
   Socket.prototype.write = function (...args) {
-    const verb = typeof args[0] === 'string' && / git (?:'-c' '[^']*' )*'([a-z-]+)'/.exec(args[0])?.[1];
+    const verb =
+      typeof args[0] === 'string' && / git (?:-c (?:'[^']*'|\S+) |--[a-z-]+ )*([a-z][a-z-]*)/.exec(args[0])?.[1];
     if (verb) around(`git ${verb} in ${caller()}`);
     return write.apply(this, args);
   };
