@@ -5,6 +5,6 @@ export default {
   ...base,
   rootDir: '../..',
   roots: ['<rootDir>/test/machines', '<rootDir>/test/unit'],
-  // These two mostly wait for other programs: the docs' generator, and git with a stand-in for gh.
-  testPathIgnorePatterns: ['<rootDir>/test/unit/(docs|publish).test.ts'],
+  // These spend their time on other programs and on servers.
+  testPathIgnorePatterns: ['<rootDir>/test/unit/(decisions|docs|git-reader|guards|notify|output|publish).test.ts'],
 };
