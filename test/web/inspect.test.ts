@@ -11,7 +11,7 @@ test('the inspector redraws when a machine changes, and says why one does not lo
   mkdirSync('.cache', { recursive: true });
   const folder = mkdtempSync('.cache/machines-');
   cpSync('machines', folder, { recursive: true });
-  const path = join(folder, 'train.ts');
+  const path = join(folder, 'train/chart.ts');
   const source = readFileSync(path, 'utf8');
   const inspector = spawn(process.execPath, ['scripts/inspect.js', folder], { stdio: ['ignore', 'pipe', 'ignore'] });
   try {
@@ -21,7 +21,7 @@ test('the inspector redraws when a machine changes, and says why one does not lo
     expect(await page.getByRole('navigation').textContent()).toBe('Machines');
 
     writeFileSync(path, `${source} {`);
-    await sees(page.getByRole('alert'), 'train.ts');
+    await sees(page.getByRole('alert'), 'train/chart.ts');
     writeFileSync(path, source.replaceAll('gating', 'proving'));
     await page.locator('[data-state="proving"]').waitFor();
   } finally {
