@@ -26,13 +26,15 @@ function openPack(programUrl: string, { name, bytes, files }: PackIndex): Pack {
   const packPath = fileURLToPath(new URL(name, programUrl));
   const fd = openSync(packPath, 'r');
   if (fstatSync(fd).size !== bytes) throw new Error(`${packPath} is incomplete. Install Signalbox again.`);
+  // One buffer serves all reads. With one for each chunk, the process would keep their memory long after its start.
+  const buffer = Buffer.allocUnsafeSlow(Math.max(...Object.values(files).map(([, length]) => length)));
   return {
     isReplaced: () => stamp() !== stampAtStart,
     read(path) {
-      const [offset, length] = files[path] ?? [0, -1];
-      const buffer = Buffer.allocUnsafe(Math.max(0, length));
-      if (readSync(fd, buffer, 0, buffer.length, offset) !== length) throw new Error(`${packPath} lacks ${path}.`);
-      return buffer.toString();
+      const [offset = 0, length = 0] = files[path] ?? [];
+      if (length === 0 || readSync(fd, buffer, 0, length, offset) < length)
+        throw new Error(`${packPath} lacks ${path}.`);
+      return buffer.toString('utf8', 0, length);
     },
   };
 }
