@@ -5,7 +5,7 @@ import { taskOutcome, taskStatus } from '../../machines/task/outcome.js';
 import type { SavedWork } from '../../machines/task/parts.js';
 import { resultsOf } from '../../machines/task/rules/judgement.js';
 import { objections } from '../../machines/verdict.js';
-import { Git } from '../git/git.js';
+import { readDiff } from '../git/history.js';
 import { readAttempt } from '../store/attempts.js';
 import { readBlob, type FrozenTask } from '../store/blobs.js';
 import type { Document } from '../store/documents.js';
@@ -62,10 +62,7 @@ export async function diffOf(
   form: '--patch' | '--stat',
 ): Promise<string | null> {
   if (!work) return null;
-  const { root, commonDir } = context.repository;
-  const git = new Git(root, { ...context.sender.env, GIT_DIR: commonDir });
-  const options = ['--no-color', '--no-ext-diff', '--no-textconv', '--find-renames', form];
-  const { code, stdout, stderr } = await git.attempt(['diff', ...options, work.start, work.commit, '--']);
+  const { code, stdout, stderr } = await readDiff(context.repository, context.sender.env, work, form);
   if (code === 0) return redacted(context, stdout);
   throw new Refusal(
     'diff_unavailable',
