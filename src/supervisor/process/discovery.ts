@@ -1,20 +1,21 @@
 import { spawn } from 'node:child_process';
 import { closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
 import { join } from 'node:path';
+import * as z from 'zod/mini';
 import { stateDirOf } from '../../git/repository.js';
+import { readStored, unlessDamaged } from '../../store/format.js';
 import { activeFolder, indexPath, journalPath, supervisorPath } from '../../store/paths.js';
 import { build, isInstallReplaced } from '../../system/build.js';
 import { Refusal } from '../../system/errors.js';
-import { isDiskFull, listFolder, readText, sizeOf } from '../../system/files.js';
+import { isDiskFull, listFolder, sizeOf } from '../../system/files.js';
 import { readLogEnd } from '../../system/log-file.js';
-import { isAlive, type Identity } from '../../system/process-identity.js';
+import { isAlive } from '../../system/process-identity.js';
 import { isInstalling, supervisorProgram } from './program.js';
 
 /** The content of `supervisor.json`. */
-export interface SupervisorAddress extends Identity {
-  socket: string;
-  build: number;
-}
+const addressSchema = z.object({ pid: z.number(), started: z.string(), socket: z.string(), build: z.number() });
+
+export type SupervisorAddress = z.infer<typeof addressSchema>;
 
 const MOST_FAILED_STARTS = 3;
 /** Without this limit, a coder that floods its output makes V8 grow its young heap by 40 MB, and never give that back. */
@@ -23,13 +24,9 @@ const SMALL_HEAP = '--max-semi-space-size=4';
 export const supervisorLog = (stateDir: string): string => join(stateDir, 'supervisor.log');
 
 export function liveSupervisor(stateDir: string): SupervisorAddress | null {
-  try {
-    const address = JSON.parse(readText(supervisorPath(stateDir)) ?? 'null') as SupervisorAddress | null;
-    return address && isAlive(address) ? address : null;
-  } catch {
-    // A damaged file counts as no supervisor. The lock still prevents a second one, and its holder rewrites the file.
-    return null;
-  }
+  // A damaged file counts as no supervisor. The lock still prevents a second one, and its holder rewrites the file.
+  const address = unlessDamaged(() => readStored(supervisorPath(stateDir), { schema: addressSchema }));
+  return address && isAlive(address) ? address : null;
 }
 
 /**

@@ -3,6 +3,7 @@ import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Repository } from '../../git/repository.js';
+import { FORMAT } from '../../store/format.js';
 import { Refusal } from '../../system/errors.js';
 import { isDiskFull } from '../../system/files.js';
 import { MAX_REQUEST_MEGABYTES, type Reply, type RequestName, type Requests } from '../requests/types.js';
@@ -27,7 +28,7 @@ export async function request<Name extends RequestName>(
   name: Name,
   body: Requests[Name][0],
 ): Promise<Requests[Name][1]> {
-  const message = JSON.stringify({ name, body, id: randomUUID() });
+  const message = JSON.stringify({ format: FORMAT, name, body, id: randomUUID() });
   if (Buffer.byteLength(message) > MAX_REQUEST_MEGABYTES * 2 ** 20) {
     const limit = `The request is larger than the limit of ${MAX_REQUEST_MEGABYTES} MB.`;
     throw new Refusal('request_too_large', limit, 'Split the work into smaller parts.');

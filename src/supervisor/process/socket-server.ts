@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { lstatSync, mkdirSync, rmSync } from 'node:fs';
 import { createServer, type Server, type Socket } from 'node:net';
 import { dirname } from 'node:path';
+import { FORMAT } from '../../store/format.js';
 import { FaultError, isOutOfSpace, messageOf, Refusal } from '../../system/errors.js';
 import { MAX_REQUEST_MEGABYTES, type Reply, type RequestName } from '../requests/types.js';
 
@@ -9,7 +10,7 @@ const MOST_REQUEST_BYTES = MAX_REQUEST_MEGABYTES * 2 ** 20;
 const SILENT_CLIENT_MS = 60_000;
 
 export type Answerer = (name: RequestName, body: object, id: string) => Promise<unknown>;
-type Envelope = { name: RequestName; body: object; id: string };
+type Envelope = { format?: number; name: RequestName; body: object; id: string };
 
 function refusalOf(error: unknown): Reply {
   const refuse = (code: string, hint: string, about = {}): Reply => ({
@@ -29,7 +30,12 @@ function refusalOf(error: unknown): Reply {
 function serve(socket: Socket, answer: Answerer): void {
   const chunks: Buffer[] = [];
   const respond = async (): Promise<Reply> => {
-    const { name, body, id } = JSON.parse(Buffer.concat(chunks).toString()) as Envelope;
+    const { format, name, body, id } = JSON.parse(Buffer.concat(chunks).toString()) as Envelope;
+    // Such a client, for example an MCP server that is older than the install, could not read the job that it starts.
+    if (format !== FORMAT) {
+      const message = 'Signalbox has been upgraded since this program started.';
+      throw new Refusal('newer_format', message, 'Restart the program, and ask again. Nothing was changed.');
+    }
     return { result: await answer(name, body, id) } as Reply;
   };
   socket.setTimeout(SILENT_CLIENT_MS, () => socket.destroy());
