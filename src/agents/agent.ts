@@ -2,7 +2,7 @@ import type { Usage } from '../../machines/schemas.js';
 import type { AgentSettings } from '../config/protocol.js';
 import type { Env } from '../system/home.js';
 
-/** Ends the names of the project's files for agents, in the worktree of a judge. */
+/** Added to the names of files such as AGENTS.md in a judge's worktree, so that the judge's CLI does not load them. */
 export const SET_ASIDE = '.inert';
 
 export interface AgentRequest {
@@ -59,7 +59,7 @@ export interface AgentResult {
 export interface AgentReader {
   /** Takes one line of output and returns what a person should see of it. */
   read(stream: 'stdout' | 'stderr', line: string): string[];
-  /** `ended`: the final event came, so a lingering process may be stopped. `hopeless`: stop it now. */
+  /** `ended`: the final event came, so a lingering process may be stopped. `hopeless`: its login was rejected, so stop it now. */
   readonly progress: 'working' | 'ended' | 'hopeless';
   finish(exit: Exit): AgentResult;
 }

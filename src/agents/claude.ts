@@ -113,7 +113,7 @@ export const claude: Agent = {
       ...(model ? [`--model=${model}`] : []),
       ...(schema ? ['--json-schema', JSON.stringify(schema)] : []),
     ],
-    // Its memory is shared by all worktrees of a repository: a coder's notes must not reach its judge.
+    // Claude Code shares its memory among a repository's worktrees, so a judge would otherwise read the coder's notes.
     env: { ...(role !== 'coder' && { CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1' }) },
     files: {},
   }),

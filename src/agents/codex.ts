@@ -62,7 +62,7 @@ function dialect({ cwd }: AgentRequest): Dialect<z.infer<typeof events>> {
         case 'item.completed':
           return completed(event.item, run, cwd);
         case 'error':
-          // These also come in runs that succeed, so only a rejected login counts.
+          // Codex also reports errors in runs that go on to succeed, so only a rejected login stops the run.
           if (isLoginFailure(event)) run.rejection = { message: event.message };
           return [problemStep(event.message)];
         case 'turn.failed':
@@ -87,12 +87,12 @@ function dialect({ cwd }: AgentRequest): Dialect<z.infer<typeof events>> {
 
 function permissions({ role, cwd, scratch }: AgentRequest): string[] {
   if (role === 'coder') {
-    // Without the network it could neither install a package nor run tests that listen on a port.
+    // Without the network, a coder could neither install a package nor run tests that listen on a port.
     return ['--sandbox', 'workspace-write', '--add-dir', scratch, '-c', 'sandbox_workspace_write.network_access=true'];
   }
   return [
     ...['--sandbox', 'read-only', '--ephemeral', '--ignore-rules', '-c', 'project_doc_max_bytes=0'],
-    // A worktree inherits the trust given to its repository, and with it `.codex/` would be loaded.
+    // A worktree inherits the trust given to its repository, so the judge would load a `.codex/` that the coder wrote.
     ...['-c', `projects={${JSON.stringify(cwd)}={trust_level="untrusted"}}`],
   ];
 }
@@ -107,7 +107,7 @@ export const codex: Agent = {
     return {
       argv: [
         ...[executable, 'exec', '--json', '--skip-git-repo-check', '-c', 'approval_policy="never"'],
-        // Else it waits for ever for a provider that is down.
+        // Without this, Codex waits for ever for a provider that is down.
         ...['-c', 'features.unbounded_connection_retries=false'],
         ...permissions(request),
         ...(model ? [`--model=${model}`] : []),

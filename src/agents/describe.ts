@@ -43,7 +43,7 @@ function billingOf(agent: AgentName, env: Env): Billing {
     case 'gemini':
       if (isSet('GOOGLE_GENAI_USE_VERTEXAI')) return 'cloud';
       if (hasFile(env.GEMINI_CLI_HOME || home, '.gemini', 'oauth_creds.json')) {
-        // With both, its settings decide.
+        // With both a login and a key, Gemini's own settings decide which is used.
         return isSet('GEMINI_API_KEY') ? 'unknown' : 'subscription';
       }
       return isSet('GEMINI_API_KEY') ? 'API key' : 'unknown';

@@ -40,7 +40,7 @@ export function classify(failure: Failure, now: number, zone: string | undefined
     return { kind: 'usage_limit', detail, until: resetTime(failure, now, zone) };
   }
   if (status === 403) return { kind: 'login_failed', detail };
-  // A 404 is a model or an endpoint that does not exist: another attempt would meet it too.
+  // A 404 means that the model or endpoint does not exist, so another attempt would fail too.
   if (status === 404 || status >= 500 || OUTAGE.test(message)) return { kind: 'unavailable', detail };
   return { kind: 'crashed', detail };
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-// A field that a CLI leaves out or reshapes must not cost us the rest of its event.
+// These fall back to a default, so that one field that a CLI omits or changes does not make us drop the whole event.
 export const text = z.string().catch('');
 export const amount = z.number().nonnegative().nullable().catch(null);
 export const toolInput = z.record(z.string(), z.unknown()).catch({});

@@ -22,7 +22,7 @@ const events = z.discriminatedUnion('type', [
   z.object({ type: z.literal('result'), status: z.string(), error, stats }),
 ]);
 
-/** It exits with the HTTP status modulo 256, and with 41 when it has no login. */
+/** Gemini CLI exits with the HTTP status modulo 256, and with 41 when it has no login. */
 const STATUS_BY_EXIT = new Map([
   [41, 401],
   ...[401, 403, 404, 429, 500, 502, 503, 504].map((status) => [status % 256, status] as const),
@@ -87,7 +87,7 @@ function dialect({ cwd }: AgentRequest): Dialect<z.infer<typeof events>> {
   };
 }
 
-// Its plan mode is not read-only: run headless, the model may leave it.
+// Gemini's plan mode is not enough for a judge: in a headless run, the model can leave that mode and write.
 const READ_ONLY_POLICY = `[[rule]]
 toolName = "*"
 decision = "deny"
@@ -99,7 +99,7 @@ decision = "allow"
 priority = 950
 `;
 
-/** An `@name`, also one in a quoted diff, would attach that file outside the quotation or call that subagent. */
+/** Gemini reads `@name` as "attach this file" or "call this subagent", even in a quoted diff that the coder wrote. */
 function escapeMentions(prompt: string): string {
   const escaped = prompt.replace(/(?<!\\)@/g, '\\@');
   return escaped === prompt
@@ -114,7 +114,8 @@ function launch({ executable, role, model, cwd, scratch }: AgentRequest): Launch
   if (role === 'coder') {
     return { argv: [...argv, '--approval-mode', 'yolo', '--include-directories', scratch], env, files: {} };
   }
-  // Headless, it must trust the folder it starts in and so runs that folder's hooks. A judge starts in scratch.
+  // A headless Gemini must trust the folder it starts in, and runs its hooks.
+  // The coder may have written hooks into the worktree, so a judge starts in the scratch folder.
   const policy = join(scratch, 'read-only.toml');
   return {
     argv: [

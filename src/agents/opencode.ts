@@ -35,7 +35,7 @@ function addStep({ tokens, cost }: z.infer<typeof step>, usage: StreamState['usa
   usage.output_tokens = sum(usage.output_tokens, tokens?.output, tokens?.reasoning);
   usage.cache_read_tokens = sum(usage.cache_read_tokens, tokens?.cache?.read);
   usage.cache_write_tokens = sum(usage.cache_write_tokens, tokens?.cache?.write);
-  // It reports 0 for a model whose price it does not know.
+  // OpenCode reports 0 for a model whose price it does not know, so 0 is taken as unknown.
   usage.cost = sum(usage.cost, cost || null);
 }
 
@@ -46,7 +46,7 @@ function dialect({ cwd, model }: AgentRequest): Dialect<z.infer<typeof events>> 
     apply(event, run) {
       switch (event.type) {
         case 'step_start':
-          // It has no final event: a step that stopped is the end only while no other follows.
+          // OpenCode has no final event, so a step that stopped counts as success only until another step starts.
           run.outcome = null;
           return [];
         case 'step_finish':
@@ -71,7 +71,7 @@ function dialect({ cwd, model }: AgentRequest): Dialect<z.infer<typeof events>> 
         }
       }
     },
-    // After a step that stopped it may compact its history, silently, and go on.
+    // After its last step OpenCode may silently compact its history and go on, so only its exit ends the run.
     endsByExit: true,
   };
 }
@@ -101,12 +101,12 @@ function launch({ executable, role, model, cwd, scratch, env }: AgentRequest): L
   }
   return {
     argv: [
-      // Without --dir it trusts an inherited PWD; without --title it pays for a request to make one up.
+      // Without --dir, OpenCode trusts an inherited PWD. Without --title, it pays for a request to make one up.
       ...[executable, 'run', '--format', 'json', '--dir', cwd, '--title', `Signalbox ${role}`],
       ...(role === 'coder' ? ['--auto'] : ['--agent', JUDGE]),
       ...(model ? [`--model=${model}`] : []),
     ],
-    // Off for coders too: it rewrites the project config that it loads, and that would land as their work.
+    // Off for coders too: OpenCode rewrites the project config that it loads, and that edit would land as their work.
     env: { OPENCODE_DISABLE_PROJECT_CONFIG: '1', OPENCODE_CONFIG_CONTENT: JSON.stringify(config) },
     files: {},
   };

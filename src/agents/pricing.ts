@@ -8,12 +8,12 @@ function price(provider: string | null, model: string, tokens: Record<string, nu
   try {
     return calcPrice(tokens, name, provider ? { providerId: provider } : {})?.total_price ?? null;
   } catch {
-    // The catalogue throws on counts that it cannot price.
+    // `calcPrice` throws on counts that it cannot price.
     return null;
   }
 }
 
-/** Fills in a missing cost from the bundled price catalogue. It stays null when the model or the counts are unknown. */
+/** Estimates a missing cost from the bundled price list. The cost stays null when the model or the counts are unknown. */
 export function withEstimate(usage: Usage): Usage {
   const model = usage.served_model ?? usage.model;
   if (usage.cost !== null || model === null || usage.input_tokens === null || usage.output_tokens === null)
@@ -21,7 +21,7 @@ export function withEstimate(usage: Usage): Usage {
   const cache_read_tokens = usage.cache_read_tokens ?? 0;
   const cache_write_tokens = usage.cache_write_tokens ?? 0;
   const cost = price(usage.provider, model, {
-    // The catalogue counts cached tokens as part of the input.
+    // `calcPrice` expects cached tokens to be counted in the input.
     input_tokens: usage.input_tokens + cache_read_tokens + cache_write_tokens,
     output_tokens: usage.output_tokens,
     cache_read_tokens,
@@ -30,7 +30,7 @@ export function withEstimate(usage: Usage): Usage {
   return cost === null ? usage : { ...usage, cost, cost_source: 'estimate' };
 }
 
-/** Whether a successful run will have a cost, reported or estimated, so that a budget can be held. */
+/** Whether a successful run will have a cost, reported or estimated. Without one, a budget cannot be enforced. */
 export function canMeasureCost(settings: AgentSettings, model: string | null): boolean {
   const isPriced = (provider: string | null): boolean =>
     model !== null && price(provider, model, { input_tokens: 1, output_tokens: 1 }) !== null;
@@ -38,10 +38,10 @@ export function canMeasureCost(settings: AgentSettings, model: string | null): b
     case 'claude':
       return true;
     case 'codex':
-      // It reports neither a cost nor the model that it chose.
+      // Codex reports neither a cost nor the model that it chose.
       return isPriced('openai');
     case 'gemini':
-      // It resolves its aliases itself and reports the model that served.
+      // Gemini resolves aliases such as `auto` itself, and reports which model answered.
       return model === null || /^(auto(-.+)?|pro|flash|flash-lite)$/.test(model) || isPriced('google');
     case 'opencode':
       return isPriced(model?.split('/')[0] ?? null);

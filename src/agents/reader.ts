@@ -8,7 +8,7 @@ import { oneLine, prose } from './steps.js';
 const MAX_TEXT = 1_000_000;
 const MAX_DIAGNOSTICS = 5;
 
-/** Adds to a text that keeps its end. It is cut only now and then, so that many small additions take linear time. */
+/** Appends, and keeps only the end of a long text. It cuts rarely, so that many small additions take linear time. */
 export function append(text: string, more: string): string {
   const joined = text + more;
   return joined.length > 2 * MAX_TEXT ? joined.slice(-MAX_TEXT) : joined;
@@ -77,7 +77,7 @@ export class EventReader<Event> implements AgentReader {
     if (stream === 'stdout' && line.startsWith('{')) {
       const event = this.dialect.events.safeParse(parseJson(line));
       if (!event.success) return [];
-      // Whatever was printed before the latest event did not end the run.
+      // Lines printed before this event cannot be why the run ended, so they would only mislead in an error.
       this.diagnostics = [];
       return this.dialect.apply(event.data, this.run).flatMap(prose);
     }
@@ -109,12 +109,12 @@ export class EventReader<Event> implements AgentReader {
 
   private ending(exit: Exit): AgentEnding {
     const { outcome, rejection } = this.run;
-    // The final event outranks the exit code, since a lingering process is stopped after it.
+    // Success counts whatever the exit code, since we kill a CLI that lingers after its final event.
     if (outcome === 'success' && (!this.dialect.endsByExit || !exit.code)) return { kind: 'finished' };
     const reported = (outcome === 'success' ? null : outcome) ?? rejection;
     const failure = reported ?? { message: describeExit(exit, this.diagnostics.join(' ')) };
     if (!reported && isNotRunnable(exit)) return { kind: 'unavailable', detail: failure.message };
-    // A run that was killed is not explained by the notices it printed on the way.
+    // A killed run is a crash. A "rate limit" warning that it printed earlier must not be taken for the cause.
     if (!reported && (exit.code === null || exit.code === 137 || exit.code === 143)) {
       return { kind: 'crashed', detail: failure.message };
     }

@@ -9,7 +9,7 @@ function clip(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length)}…` : text;
 }
 
-/** Lines that are safe to print: a model's text must not steer the terminal. */
+/** Splits a model's text into lines, without the escapes and control characters that a terminal would act on. */
 export function prose(text: string): string[] {
   return stripVTControlCharacters(clip(text, MAX_PROSE))
     .split('\n')

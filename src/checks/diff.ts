@@ -9,7 +9,7 @@ export interface FileChange {
   removed: string[];
 }
 
-/** Append two commits. With `--text`, neither attributes nor a NUL byte can pass lines off as binary. */
+/** The caller appends two commits. `--text` stops a coder from hiding lines as binary, with an attribute or a NUL byte. */
 export const DIFF_ARGUMENTS: readonly string[] = [
   ...['diff-tree', '-r', '-z', '--raw', '-p', '-U0', '-M', '--text', '--no-ext-diff', '--no-textconv', '--no-color'],
   ...['--ignore-submodules=none', '--submodule=short'],

@@ -53,7 +53,8 @@ const [LEAD_LINES, LINES_BEFORE, LINES_AFTER, LONGEST_LINE] = [8, 2, 20, 400];
 export function failureExcerpt(output: string, maxChars = 6000): string {
   const text = plain(output).trim();
   if (text.length <= maxChars) return text;
-  // What comes long before the first failure, such as a compiler's warnings, differs from run to run and would hide a stall.
+  // Early output, such as a compiler's warnings, differs between runs.
+  // Left in, it would make a repeated failure look new.
   const telling = text.split('\n').filter((line) => !PASSING.test(line) && !NOISE.test(line.trim()));
   const first = telling.findIndex((line) => FAILING.test(line));
   const fromFailure = ['…', ...telling.slice(Math.max(0, first - LEAD_LINES))].join('\n');
@@ -83,7 +84,7 @@ export function failureExcerpt(output: string, maxChars = 6000): string {
 
 const LAST_LINES = 3;
 
-/** For a glance: the lines that name what failed and with which values, and the last few. */
+/** A short form for logs and terminals: the lines that name what failed and with which values, and the last few. */
 export function failureGist(output: string, most = 15): string {
   const all = output.trimEnd().split('\n');
   if (all.length <= most) return all.join('\n');

@@ -23,7 +23,7 @@ export async function checkFileHint(hint: FileHint, root: string): Promise<HintO
   const path = resolve(root, hint.path);
   if (!isInside(await realpath(root), realPath(path))) return outcome(false, 'leads outside the repository');
   try {
-    // A link that leads nowhere is not absent, nor does its file exist.
+    // A dangling link fails both `file-absent` and `file-exists`.
     const stats = await (hint.kind === 'file-absent' ? lstat : stat)(path);
     if (!('pattern' in hint)) return outcome(hint.kind === 'file-exists', 'exists');
     if (!stats.isFile()) return outcome(false, 'is not a regular file');

@@ -90,7 +90,7 @@ function python({ has, read }: Project): Commands | null {
     ...(installable ? [extra ? `-e '.[${extra}]'` : '-e .'] : []),
     'pytest',
   ];
-  // The environment ignores itself, so that it is never captured as the coder's work.
+  // `.venv` gets a .gitignore of its own, so that it is never captured as the coder's work.
   const command = `python3 -m venv .venv && echo '*' > .venv/.gitignore && .venv/bin/pip install -q ${targets.join(' ')}`;
   return { test: '.venv/bin/python -m pytest', prepare: { command, inputs: [...requirements, ...manifests] } };
 }

@@ -3,7 +3,7 @@ import { nearest } from './nearest.js';
 import { resolveProtocol } from './resolve.js';
 import type { ModeFile, ProtocolFile } from './schema.js';
 
-/** Something wrong with the value at `path`. The message reads on from the path's name. */
+/** Something wrong with the value at `path`. The message is printed after the path, as in "limits.attempts is required". */
 export interface Finding {
   path: PropertyKey[];
   message: string;

@@ -8,7 +8,7 @@ import { AGENTS, FLEET_ADDRESS } from './protocol.js';
 /** The names under which the engine reports its own gates and guards. */
 const GATES = ['test', 'scope', 'hygiene', 'test-integrity', 'criteria', 'receipt'];
 
-/** A mapping that takes no other keys. The message of that issue lists the valid ones, for the reporter. */
+/** A mapping that takes no other keys. Its error message lists the valid keys, so that `explain` can suggest the nearest. */
 function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
   const validKeys = Object.keys(shape).join(' ');
   return z.strictObject(shape, { error: (issue) => (issue.code === 'unrecognized_keys' ? validKeys : undefined) });

@@ -19,7 +19,7 @@ export function isHttpUrl(url: string): boolean {
   return URL.canParse(url) && ['http:', 'https:'].includes(new URL(url).protocol);
 }
 
-/** `explain` finds the nearest key among those that the message of an unknown key's issue lists. */
+/** A mapping that takes no other keys. Its error message lists the valid keys, so that `explain` can suggest the nearest. */
 function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
   return z.strictObject(shape, Object.keys(shape).join(' '));
 }

@@ -18,7 +18,7 @@ export interface LineHints {
 const MAX_OPENERS = 50;
 const KNOWN = [...HINT_KINDS, ...STRUCTURAL_KINDS, 'proves'].join('|');
 const KNOWN_OPENER = String.raw`\[ ?"?(?:(?:${KNOWN}) ?:(?!//)|manual ?\](?!\())`;
-// Other kinds are taken too where they end the line, so that a misspelt one is an error and not silence.
+// Also matches unknown kinds at the end of a line, so that a misspelt hint is an error instead of being ignored.
 const OPENER = String.raw`${KNOWN_OPENER}|\[ ?[a-z][\w-]{0,30} ?:(?!//)|\[(?:${KNOWN}) |\["(?:\s|\\[a-z])*(?:${KNOWN})(?:\s|\\[a-z]|:|"\])`;
 const STARTS_KNOWN = new RegExp(KNOWN_OPENER, 'iy');
 const HAS_KNOWN = new RegExp(KNOWN_OPENER, 'i');
@@ -88,7 +88,7 @@ export function mentionsHint(text: string): boolean {
   return HAS_KNOWN.test(text);
 }
 
-/** A hint in its brackets: as typed where that reads back the same, even before another hint, else as a JSON string. */
+/** Writes a hint in brackets. If the parser would not read it back unchanged, it is written as a JSON string. */
 export function bracketed(source: string): string {
   const plain = `[${source}]`;
   const { brackets } = findHints(`${plain} [manual]`);

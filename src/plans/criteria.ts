@@ -12,7 +12,7 @@ export interface PlacedCriterion {
   line: number;
   hints: { hint: Hint; line: number; bracket: Bracket }[];
   proves: string[];
-  /** It has no hint, not even a bad one, so a model decides it. */
+  /** True when it has no hint, not even a malformed one, so that a model must decide it. */
   needsJudge: boolean;
 }
 

@@ -39,7 +39,7 @@ export function markLines(texts: string[]): { lines: Line[]; unclosed: number | 
     if (!map || (type !== 'fence' && type !== 'html_block')) continue;
     for (const line of lines.slice(...map)) line.literal = type === 'fence' ? 'fence' : 'comment';
   }
-  // The added last line is a paragraph of its own unless a block is still open.
+  // The word "end" was added after the last line. If it is not a paragraph of its own, a block was never closed.
   const last = tokens.findLast(({ level, map }) => level === 0 && map)!;
   return { lines, unclosed: last.type === 'paragraph_open' ? null : last.map![0] + 1 };
 }
@@ -60,7 +60,7 @@ export function trimBlank(lines: Line[]): Line[] {
   return lines.slice(lines.findIndex(isText), lines.findLastIndex(isText) + 1);
 }
 
-/** The text of an intro or a description. A ticked box or a trailing space must not make it another task. */
+/** The text of an intro or a description. Ticks and trailing spaces are dropped, so that they do not reopen a finished task. */
 export function proseOf(lines: Line[]): string {
   const kept = trimBlank(lines);
   const untick = (text: string): string => text.replace(BULLET, (marker) => marker.replace(/\[x\]/i, '[ ]'));

@@ -12,7 +12,7 @@ export interface MetadataLine {
   /** Null for an unknown key. */
   field: keyof Metadata | null;
   value: string;
-  /** The next line is a bullet, so an empty value may have been meant to go on there. */
+  /** The next line is a bullet. If the value is empty, the author probably put it there as a list. */
   listFollows?: boolean;
 }
 

@@ -50,7 +50,7 @@ function openTask(line: Line): TaskOutline | null {
   };
 }
 
-/** Flags prose that looks like structure: left alone, a check, a dependency or a whole task would be lost unseen. */
+/** Flags a criterion, task heading or metadata line in the wrong place. It would otherwise be silently read as prose. */
 function checkProse(line: Line, problems: Problem[]): void {
   if (line.literal) return;
   if (BULLET.exec(line.text)?.[2] && mentionsHint(line.text) && findHints(line.text).brackets.length > 0) {

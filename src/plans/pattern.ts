@@ -22,7 +22,7 @@ export function compilePattern(pattern: string): Pattern {
       'Put \\ before a literal ( ) [ ] * + or ?. Look-around and back-references are not supported.',
     );
   }
-  // A pattern that names the carriage return is asking about line endings.
+  // A pattern with `\r` in it is about line endings, so it sees them unchanged.
   const keepsEndings = /(?<!\\)\\r/.test(pattern);
   return { test: (text) => compiled.test(keepsEndings ? text : text.replaceAll('\r\n', '\n')) };
 }

@@ -20,7 +20,7 @@ export interface TaskInput {
 
 const MAX_TITLE = 72;
 
-/** Text as it is where it reads back the same as an intro and as a description; otherwise in a verbatim fence. */
+/** The text as it is, if the parser reads it back unchanged. Otherwise, as when it holds a heading, in a verbatim fence. */
 function embed(text: string): string {
   const { plan, problems } = parsePlan(`# T\n\n${text}\n\n## Task: a\n### Description\n\n${text}\n\n## Task: b — B`);
   const survives = problems.length === 0 && plan.intro === text && plan.tasks[0]?.description === text;
@@ -54,7 +54,7 @@ const typed = (lines: Line[] = []): string[] => trimBlank(lines).map(({ text }) 
 const section = (name: string, lines: string[]): string[] =>
   lines.length > 0 ? ['', `### ${name}`, '', ...lines] : [];
 
-/** A task's Markdown. What `task` leaves out is kept from `old`, so that a new spec never drops a gate unasked. */
+/** A task's Markdown. What `task` leaves out is kept from `old`, so that a new spec alone does not remove the checks. */
 function taskBlock(task: TaskInput, old?: TaskOutline): string {
   assertTask(task);
   const given = {

@@ -7,7 +7,7 @@ export interface Question<Answer> {
   prompt: string;
   /** JSON Schema of the answer. */
   schema: object;
-  /** Name in the scratch folder to content. */
+  /** Files for the scratch folder: name to content. */
   files: Record<string, string>;
   /** Null unless the whole message is one valid answer to this very question. */
   parse(text: string): Answer | null;
@@ -19,7 +19,7 @@ export type Diff = { text: string } | { file: string; bytes: number } | null;
 export interface Subject {
   spec: string;
   diff: Diff;
-  /** Random, and new for each question: text written beforehand can neither close a quotation nor pose as the answer. */
+  /** Random for each question, so that nothing a coder wrote earlier can close a quotation or pose as the answer. */
   nonce: string;
 }
 

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { readLines, type GuardInput, type Side } from './input.js';
 import { readManifest } from './manifest.js';
 
-/** What a command line leads to, as far as that can be told without running it. */
+/** The scripts and files that the test command uses, as far as that can be told without running it. */
 export interface Reach {
   /** The text of package scripts and make targets, by a name to show. */
   recipes: Map<string, string>;
@@ -57,7 +57,8 @@ export async function reachOf(input: GuardInput, side: Side): Promise<Reach> {
 
   async function followScript(path: string, folder: string, isShell: boolean): Promise<void> {
     if (reach.scripts.has(path) || path.startsWith('..')) return;
-    // Tests also start the program under test, which a task is free to change.
+    // A test script may also start the program under test.
+    // Changing that program is the task's job, so it is not followed.
     if ((scriptDepth > 0 || PRODUCT.test(path)) && !TEST_TOOLING.test(path)) return;
     reach.scripts.add(path);
     scriptDepth++;

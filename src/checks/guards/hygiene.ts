@@ -30,7 +30,7 @@ async function newSecrets(input: GuardInput, change: FileChange, wholeFile: bool
   if (!wholeFile && own.length + findSecrets(added).length === 0 && !KEY_BODY.test(added)) return [];
   const lines = await linesOf(input, 'after', change);
   const fresh = new Set(linesBeyond(change.added, change.removed));
-  // A key can be replaced under a header that stays.
+  // A coder can replace a private key's body and leave its BEGIN line, so the two lines after that count too.
   const isNew = (kind: string, line: number): boolean =>
     lines.slice(line - 1, kind === 'private key' ? line + 2 : line).some((text) => fresh.has(text.trim()));
   const known = findSecrets(lines.join('\n'));
@@ -49,7 +49,7 @@ function hasConflict(lines: string[]): boolean {
   return opening >= 0 && lines.findLastIndex((line) => /^>{7}(?: |$)/.test(line)) > opening;
 }
 
-/** Follows a path as the kernel would, since `..` after a link is not what it seems. */
+/** Resolves a path as the kernel would: `..` after a link goes up from the link's target, not from the link. */
 function leavesRepository(path: string, links: Map<string, string>): boolean {
   const reached: string[] = [];
   const ahead = path.split('/');

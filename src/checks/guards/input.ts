@@ -11,7 +11,7 @@ export interface GuardInput {
   frozen: string[];
   planFile: string | null;
   testCommand: string | null;
-  /** The values of the user's own secrets, which may be of no known make. */
+  /** The values of the user's own secrets, which may match no known token format. */
   ownSecrets?: string[];
   /** A file's text or a link's target; null when there is none. */
   readFile: (side: Side, path: string) => Promise<string | null>;
@@ -28,7 +28,7 @@ export async function linesOf(input: GuardInput, side: Side, change: FileChange)
   return readLines(input, side, side === 'after' ? change.path : (change.oldPath ?? change.path));
 }
 
-/** The lines of `lines` that `others` does not account for, indentation aside. */
+/** `lines` less `others`, ignoring indentation. Each of `others` cancels one equal line. */
 export function linesBeyond(lines: string[], others: string[]): string[] {
   const counts = new Map<string, number>();
   for (const other of others) counts.set(other.trim(), (counts.get(other.trim()) ?? 0) + 1);

@@ -57,7 +57,7 @@ function valuesOf(text: string, pattern: RegExp): string[] {
   });
 }
 
-/** The part of a file that speaks to the test runner. Bundlers, linters and coverage use the same words. */
+/** The part of a file that configures the test runner. Bundlers, linters and coverage also have keys such as `exclude`. */
 async function settingsOf(input: GuardInput, side: Side, change: FileChange): Promise<string> {
   const name = posix.basename(change.path);
   if (name === 'package.json') {

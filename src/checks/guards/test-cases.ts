@@ -71,7 +71,7 @@ export async function findLostTests(input: GuardInput, mentions: Mentions): Prom
   return [...findings, ...deleted.map(({ path, name }) => `${path} lost the test "${name}"`)];
 }
 
-/** Spares reading the files whose set of cases cannot have changed. */
+/** Whether a change could add or remove a test case. If not, the file need not be read. */
 function touchesCases({ status, added, removed }: FileChange): boolean {
   return (
     status === 'deleted' || [...added, ...removed].some((line) => /test|\bit\b|Fact|^\s*(?:\/\*|['"`])/i.test(line))

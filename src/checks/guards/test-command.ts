@@ -46,7 +46,8 @@ async function altersScript(input: GuardInput, change: FileChange): Promise<bool
   const removed = linesBeyond(change.removed, change.added).filter(isCode);
   if (!mayHoldTests(change.path)) return added.length + removed.length > 0;
   if (added.some((line) => EARLY_EXIT.test(line))) return true;
-  // Adding a test often means importing one more name. A file with cases is judged by its cases.
+  // Adding a test often rewrites an import, so a removed import is fine.
+  // `findLostTests` covers files that have test cases.
   const lostSteps = removed.some((line) => !/^(?:import|from) |\brequire\(/.test(line));
   return lostSteps && casesIn(await linesOf(input, 'before', change)).length === 0;
 }

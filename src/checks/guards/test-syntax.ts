@@ -23,7 +23,7 @@ export interface TestCase {
   name: string;
   /** The index of the line that declares it. */
   index: number;
-  /** The lines up to the next case, less those that any case would have. */
+  /** The lines up to the next case, without boilerplate such as `});`. */
   body: string[];
 }
 
