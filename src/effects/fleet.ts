@@ -6,7 +6,7 @@ import type { Env } from '../system/home.js';
 import type { Executor } from '../work/executor.js';
 import type { EffectRuntime } from './runtime.js';
 
-/** Cleaning up outlasts the job whose logins it needs. */
+/** The latest job's environment. Clean-up runs after that job has ended, and still needs its logins. */
 let lastEnv: Env = process.env;
 
 /** The fleet's code is loaded only by a repository that has one. */
@@ -15,7 +15,7 @@ export async function openFleet(fleet: FleetSettings, env: Env): Promise<Executo
   return (await import('../fleet/executor.js')).fleetExecutor(fleet, env);
 }
 
-/** Cleans up after the fleet's retired steps, if there are any. */
+/** Ends the workflows and deletes the remote refs of fleet steps that are no longer needed. */
 export async function tidyFleet({ commonDir, stateDir }: EffectRuntime): Promise<void> {
   try {
     if (listFolder(retiredFolder(stateDir)).length > 0)

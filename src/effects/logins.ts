@@ -3,7 +3,7 @@ import type { Fault } from '../../machines/schemas.js';
 const MOST_IN_A_ROW = 3;
 const COOL_DOWN_MS = 60_000;
 
-/** Remembers failed logins, so that a line of tasks does not launch an agent each only to fail alike. */
+/** Remembers failed logins, so that fifty waiting tasks do not each launch an agent only to fail the same way. */
 export class Logins {
   private readonly failures = new Map<string, { fault: Fault; at: number; count: number }>();
 
@@ -20,7 +20,7 @@ export class Logins {
     return askedAt <= failure.at || keepsFailing ? failure.fault : null;
   }
 
-  /** A retry says that the cause has been repaired. */
+  /** Called on a retry or a rerun, since the user may have logged in again. */
   forget(): void {
     this.failures.clear();
   }

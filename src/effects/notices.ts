@@ -7,7 +7,7 @@ import type { Env } from '../system/home.js';
 import { createRedactor } from '../system/redact.js';
 import type { EffectRuntime } from './runtime.js';
 
-/** With no config file, notifications load nothing. */
+/** Null when there is no config file, which spares loading the YAML parser. */
 export async function userConfig(home: string): Promise<UserConfig | null> {
   return existsSync(join(home, 'config.yml')) ? (await import('../config/user.js')).loadUserConfig(home) : null;
 }

@@ -25,13 +25,13 @@ export function privateEnv(runtime: EffectRuntime, jobs: JobContext[]): Env {
   return jobs.map(({ id }) => runtime.environments.get(id)).find(Boolean) ?? process.env;
 }
 
-/** By this mark the next supervisor finds a git that has outlived its own. */
+/** Marks the engine's git processes, so that after a crash the next supervisor can find those that still run. */
 const gitMark = ({ commonDir }: EffectRuntime): Env => ({ SIGNALBOX_CHILD: commonDir });
 
 export const jobGit = (runtime: EffectRuntime, environment: FrozenEnv): Git =>
   gitWith(runtime.commonDir, environment, gitMark(runtime));
 
-/** Resources with no job, and so with no log. `whole` has the values of the environment's secrets. */
+/** Resources for work outside a job, which has no log. `whole` is the submitter's environment, secrets included. */
 export function resourcesWithoutJob(
   { runtime, dir, signal, usage }: Pick<EffectRun<Kind>, 'runtime' | 'dir' | 'signal' | 'usage'>,
   setup: Setup,
@@ -51,7 +51,7 @@ export function resourcesWithoutJob(
   });
 }
 
-/** `label` marks its lines in the logs of the jobs above its own. */
+/** The resources of an effect that runs for a job. `label` prefixes its lines in the logs of the parent jobs. */
 export function resourcesOf(
   run: EffectRun<Kind>,
   jobId: string,
@@ -79,6 +79,6 @@ export async function executorFor(resources: Resources, isolated = true): Promis
   if (!isolated) return checkoutExecutor;
   if (!fleet) return localExecutor;
   const executor = await openFleet(fleet, resources.privateEnv);
-  // Whoever claims a task gets a worktree on this machine.
+  // An outside worker edits a worktree on this machine, so only the checks go to the fleet.
   return coder.agent === 'external' ? { ...localExecutor, check: executor.check } : executor;
 }

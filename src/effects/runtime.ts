@@ -20,7 +20,7 @@ export interface Machines {
   send<K extends Kind>(kind: K, id: string, event: Untimed<Events[K]>): boolean;
 }
 
-/** What the supervisor lends to its effects. */
+/** The parts of the supervisor that effects may use. */
 export interface EffectRuntime {
   commonDir: string;
   stateDir: string;
@@ -43,14 +43,14 @@ export interface EffectRun<K extends Kind> {
   id: string;
   state: string;
   context: Contexts[K];
-  /** The effect's key, as a folder. */
+  /** The folder of this run. It is the same when the effect starts again after a crash. */
   dir: string;
   signal: AbortSignal;
-  /** Saved together with the effect's result, so that a second run counts nothing twice. */
+  /** Saved together with the effect's result, so that an effect that restarts after a crash counts no call twice. */
   usage: Usage[];
-  /** Called once the result is durable, and not at all if it came too late to count. */
+  /** Called once the result is on disk. They are skipped if the machine has left the state by then. */
   afterwards: (() => void)[];
 }
 
-/** Does what a state stands for and answers with an event; one that has nothing to report answers null. */
+/** Does the work of a state, and answers with the event to send to its machine, or null for none. */
 export type Effect<K extends Kind> = (run: EffectRun<K>) => Promise<Untimed<Events[K]> | null>;

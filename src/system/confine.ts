@@ -5,7 +5,7 @@ import { isInside, realPath } from './real-path.js';
 
 export type Confinement = 'bubblewrap' | 'sandbox-exec';
 
-/** The deeper path wins; for the same path, the stricter list. Missing paths are skipped. */
+/** Paths and their access. The rule for the deeper path wins, and for the same path the stricter. Missing paths are skipped. */
 export interface Access {
   readOnly: string[];
   hidden: string[];
@@ -71,7 +71,7 @@ function rulesOf(lists: Access): Rule[] {
   return [...byPath.values()].sort((a, b) => a.path.length - b.path.length);
 }
 
-/** The folders above the rules' paths that could be renamed, which would move a guarded path aside. Deepest first. */
+/** The writable folders above the rules' paths, deepest first. By renaming one, a coder could move a guarded path aside. */
 function parentsOf(rules: Rule[]): string[] {
   const parents = new Set<string>();
   for (const { path } of rules) {
@@ -95,8 +95,8 @@ function bubblewrapArguments(rules: Rule[]): string[] {
     ...['--unshare-user', '--cap-drop', 'ALL', '--dev-bind', '/', '/'],
     // Without this, Linux lets root start no sandbox inside ours, and Codex can run no command.
     ...(process.getuid?.() === 0 ? ['--cap-add', 'CAP_SETFCAP'] : []),
-    // A mount point cannot be renamed, even when a later mount covers it. Covering each with its parent
-    // leaves no boundary between them, so files can still be moved and hard-linked across.
+    // Each parent becomes a mount point, which cannot be renamed. The deepest go first, so that the topmost covers the
+    // rest and files can still be moved and hard-linked between them.
     ...parentsOf(rules).flatMap((parent) => ['--dev-bind', parent, parent]),
     ...rules.flatMap(mount),
     ...emptied.flatMap(({ path }) => ['--remount-ro', path]),

@@ -57,7 +57,7 @@ const GIT_SETTING = /^GIT_CONFIG_(COUNT|KEY_\d+|VALUE_\d+)$/;
 export function freezeEnvironment(env: Record<string, string | undefined>, options: FreezeOptions): FrozenEnv {
   const offLimits = [...options.checkouts, ...(env.VIRTUAL_ENV ? [env.VIRTUAL_ENV] : [])];
   const folders = offLimits.flatMap((folder) => [resolve(folder), realPath(folder)]);
-  // A relative entry is resolved in the worktree, which is right.
+  // A relative entry is allowed, since it resolves inside the job's own worktree.
   const isAllowed = (entry: string): boolean =>
     !isAbsolute(entry) ||
     ![resolve(entry), realPath(entry)].some((path) => folders.some((folder) => isInside(folder, path)));
@@ -73,7 +73,7 @@ export function freezeEnvironment(env: Record<string, string | undefined>, optio
     } else if (looksSecret(name, value)) (options.passes(name) ? secrets : withheld).push(name);
     else values.set(name, value);
   }
-  // Git refuses to run when one of its counted settings is missing.
+  // Git refuses to run if GIT_CONFIG_COUNT counts a setting that was withheld as a secret.
   if (withheld.some((name) => GIT_SETTING.test(name))) values.delete('GIT_CONFIG_COUNT');
   return { values: Object.fromEntries(values), secrets: secrets.sort() };
 }

@@ -8,14 +8,14 @@ export class Refusal extends Error {
     readonly code: string,
     message: string,
     readonly hint: string,
-    /** The task or plan whose accepted moves belong in the answer. */
+    /** The task or plan that was refused. The answer lists the moves that it accepts instead. */
     readonly about: Why['about'] = {},
   ) {
     super(message);
   }
 }
 
-/** A machine's reason, as an error. */
+/** Turns a machine's reason for refusing an event into an error. */
 export const refusalFor = ({ code, message, hint, about }: Why): Refusal => new Refusal(code, message, hint, about);
 
 /** Thrown by an effect when the surroundings, not the work, are at fault. It halts the task as `type`. */

@@ -27,7 +27,7 @@ export const readText = (path: string): string | null => unlessMissing(() => rea
 export const listFolder = (path: string): string[] => unlessMissing(() => readdirSync(path)) ?? [];
 export const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 
-/** Some network file systems report no size at all. */
+/** A disk that reports no size at all, as some network file systems do, does not count as full. */
 export function isDiskFull(path: string): boolean {
   const disk = unlessMissing(() => statfsSync(path));
   return disk !== null && disk.blocks > 0 && (process.getuid?.() === 0 ? disk.bfree : disk.bavail) === 0;
@@ -52,7 +52,7 @@ export function syncFolder(path: string): void {
   withFile(path, 'r', fsyncSync);
 }
 
-/** Replaces a file whole. Its content is on the disk before its name is; the caller syncs the folder. */
+/** Replaces a file atomically, so that a crash leaves the old or the new content. To make it durable, also sync the folder. */
 export function replaceFile(path: string, content: string): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   withFile(`${path}.new`, 'w', (fd) => {

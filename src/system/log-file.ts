@@ -2,7 +2,7 @@ import { appendFileSync, mkdirSync, readSync, renameSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { sizeOf, unlessMissing, withFile } from './files.js';
 
-/** A log keeps its newest part and the one before, so it never takes much more than twice this. */
+/** A log is rotated at this size, and one older part is kept. */
 export const LOG_PART_BYTES = 8 * 1024 * 1024;
 
 export function appendLog(path: string, lines: string[]): void {

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { codeOf } from './errors.js';
 import { readText } from './files.js';
 
-/** A pid alone may come to mean another process; with its start time it cannot. */
+/** Identifies a process. Pids are reused, so the start time is needed too. */
 export interface Identity {
   pid: number;
   started: string;
@@ -29,7 +29,7 @@ export function isAlive({ pid, started }: Identity): boolean {
   return startOf(pid) === started;
 }
 
-/** Signals a process, or with a negative pid its group. One that is gone needs no signal. */
+/** Signals a process, or with a negative pid its group. It is no error if the process is gone. */
 export function signal(pid: number, name: NodeJS.Signals): void {
   try {
     process.kill(pid, name);

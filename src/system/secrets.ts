@@ -20,7 +20,7 @@ const TOKENS: Record<string, RegExp> = {
   'Shopify token': /shp(?:at|ca|pa|ss)_[a-f0-9]{32}/,
 };
 
-/** Any token of a known make. Its nth group is set for the nth kind. */
+/** Matches a token of any format above. Its nth group is set for the nth kind. */
 export const TOKEN_PATTERN = Object.values(TOKENS)
   .map((pattern) => `\\b(${pattern.source})`)
   .join('|');
@@ -36,7 +36,7 @@ export const LIKELY_SECRETS = [
 export const KEY_LABEL = '[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----';
 
 const KINDS = [...Object.keys(TOKENS), 'private key'];
-// A header with no body is code that handles keys, not a key.
+// A private key counts only with its body: a BEGIN line alone is usually code that handles keys.
 const SECRET = new RegExp(`${TOKEN_PATTERN}|(-----BEGIN ${KEY_LABEL}[^]{0,160}?[A-Za-z0-9+/]{48})`, 'g');
 const PLACEHOLDER = /EXAMPLE|x{12}|X{12}/;
 

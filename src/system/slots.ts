@@ -42,7 +42,7 @@ export class Slots {
     this.held.set(holder, { alone, shared: this.held.size > 0 });
   }
 
-  /** Returns whether another holder was at work at any time beside this one. */
+  /** Frees the slot. Returns whether any other holder had a slot at the same time as this one. */
   release(holder: string): boolean {
     const shared = this.held.get(holder)?.shared ?? false;
     if (this.held.delete(holder)) this.serve();

@@ -11,7 +11,10 @@ export function unlock(path: string): void {
   if (stat.isDirectory()) for (const name of listFolder(path)) unlock(join(path, name));
 }
 
-/** Tests and build tools leave read-only folders behind, which stop anyone but root from clearing up. */
+/**
+ * Runs `act`, and if it fails, again with permissions restored.
+ * Tests and build tools leave read-only folders that only root could delete.
+ */
 export async function despiteReadOnly<T>(paths: string[], act: () => T | Promise<T>): Promise<T> {
   try {
     return await act();

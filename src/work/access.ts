@@ -15,7 +15,7 @@ export function accessOf({ repository, setup, git }: Resources, place: CommandPl
   const { root, home, hooksFolder, signingKey } = setup;
   const mainCheckout = commonDir.endsWith('/.git') ? [dirname(commonDir)] : [];
   const checkouts = [root, ...mainCheckout, ...linkedWorktrees(commonDir).filter((path) => !isInside(home, path))];
-  // These tell git where the repository is, and the engine's own git reads them too.
+  // These files tell git where the repository is. A coder who changed them could redirect the engine's own git.
   const pointers = [join(place.path, '.git'), join(place.gitDir, 'commondir'), join(place.gitDir, 'gitdir')];
   const hooksLieApart =
     ![commonDir, ...checkouts].some((folder) => isInside(folder, hooksFolder)) &&

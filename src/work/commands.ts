@@ -38,7 +38,7 @@ function pythonPath({ setup }: Resources, { path }: CommandPlace, env: Env): Env
   return { PYTHONPATH: [has('src') ? join(path, 'src') : path, env.PYTHONPATH].filter(Boolean).join(delimiter) };
 }
 
-/** A command line that runs a coder or a coder's code. */
+/** Builds the command for a coder, or for code that a coder wrote. It is confined where that is possible. */
 export function untrusted(resources: Resources, place: CommandPlace, argv: string[], env: Env): Command {
   const variables = { ...env, ...pythonPath(resources, place, env), SIGNALBOX_PORT: String(place.port) };
   const command = { argv, cwd: place.path, env: variables };
@@ -55,7 +55,7 @@ interface CommandOptions {
   signal?: AbortSignal;
 }
 
-/** Runs a command as a detached child. One that vanishes, as in a reboot, has said nothing and is run again. */
+/** Runs a command as a detached child. One that vanishes without an exit status, as in a reboot, is run again. */
 export async function runCommand(
   resources: Resources,
   name: string,

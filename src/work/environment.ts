@@ -15,7 +15,7 @@ export function jobEnvironment({ root, commonDir }: Repository, protocol: Protoc
   const passes = (name: string): boolean =>
     protocol.env.includes(name) || agents.some((agent) => agent.ownsVariable(name));
   const checkouts = commonDir.endsWith('/.git') ? [root, dirname(commonDir)] : [root];
-  // These lead to the fleet's server, where a job has no business.
+  // The TEMPORAL_* variables are withheld, so that a coder does not get the logins to the fleet's server.
   const isFleets = (name: string): boolean => protocol.fleet !== null && name.startsWith('TEMPORAL_') && !passes(name);
   const own = Object.fromEntries(Object.entries(env).filter(([name]) => !isFleets(name)));
   return freezeEnvironment(own, { checkouts, passes, drop: MISDIRECTING_VARIABLES });
@@ -26,7 +26,7 @@ export function executableOf(settings: AgentSettings | null, env: Env): string |
   return program ? findExecutable(program, env) : null;
 }
 
-/** A broken config names no key that could sign, and is for `doctor` and `authorize` to report. */
+/** Null if the user's config is broken. That stops no job; `doctor` and `authorize` report it. */
 export function signingKeyOf(home: string): string | null {
   try {
     return loadUserConfig(home).signing_key;

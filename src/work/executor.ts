@@ -62,7 +62,10 @@ export type Coded = z.infer<typeof codedSchema>;
 export type CheckResult = z.infer<typeof checkResultSchema>;
 export type Checked = z.infer<typeof checkedSchema>;
 
-/** The heavy effects, wherever they run. Each may be called again for the same effect, and then carries on. */
+/**
+ * Runs coders and checks, here or on a fleet.
+ * After a crash, calling a method again for the same effect carries on where it was.
+ */
 export interface Executor {
   /** Gets a worktree ready, so that a broken set-up is found before anyone is paid. */
   prepare(resources: Resources, assignment: Assignment): Promise<void>;

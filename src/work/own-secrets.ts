@@ -8,7 +8,7 @@ import { createRedactor } from '../system/redact.js';
 import { looksSecret } from '../system/secrets.js';
 
 const MOST_SETTINGS_BYTES = 64 * 1024;
-/** Unlike `postgres` or `change-me-in-production`, such a value turns up nowhere by chance. */
+/** A value long and random enough not to appear in code by chance, unlike `postgres` or `change-me-in-production`. */
 const UNMISTAKABLE = /^(?=.*\d)(?=.*[a-z])(?!.*:\/\/)\S{20,4096}$/i;
 
 export const secretsIn = (env: Env): string[] =>

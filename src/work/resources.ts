@@ -13,7 +13,7 @@ import type { Pool } from './worktree/pool.js';
 
 /** All that one run of one effect has to work with. */
 export interface Resources {
-  /** The effect's key, as a folder. It is the same when the effect starts again after a crash. */
+  /** The folder of this run of the effect. It is the same when the effect starts again after a crash. */
   dir: string;
   signal: AbortSignal;
   repository: Repository;

@@ -5,7 +5,7 @@ import type { Resources } from '../../work/resources.js';
 import type { Effect, EffectRun } from '../runtime.js';
 import { branchMember, planTools } from './shared.js';
 
-/** Tasks count as done because the integration branch has their work. Without it, they would count for nothing. */
+/** If someone deleted or reset the integration branch, the plan would skip its finished tasks although their work is gone. */
 async function refuseLostBranch(
   { runtime, context }: EffectRun<'plan'>,
   resources: Resources,
@@ -32,7 +32,7 @@ export const open: Effect<'plan'> = async (run) => {
   if (!tip) {
     await refuseLostBranch(run, resources, target, baseTip);
     await git.run(['update-ref', `refs/heads/${target}`, baseTip, '']).catch(async (error: unknown) => {
-      // Plans of one queue may both have found it missing.
+      // Another plan of the same queue may have just created the branch.
       if (!(await findRevision(git, `refs/heads/${target}`))) throw error;
     });
     return upToDate;

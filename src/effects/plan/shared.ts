@@ -20,7 +20,7 @@ export function planTools(run: EffectRun<'plan'>): {
   return { resources: resourcesOf(run, jobId, frozen.setup), frozen, jobId, ...version };
 }
 
-/** A branch's tip on its way through a train, with its history. */
+/** Describes a whole branch as a train member. It is merged with its history, unlike a task's single commit. */
 export function branchMember(
   { name, setup }: FrozenPlan,
   blob: string,

@@ -3,10 +3,10 @@ import { jobLogPath } from '../../store/paths.js';
 import { appendLog } from '../../system/log-file.js';
 import type { Effect } from '../runtime.js';
 
-/** A plan that is invalid by now, or cannot start, is the queue's fault event. */
+/** Starts the queue's next plan. If the plan is invalid by now or cannot start, the error reaches the queue as a fault event. */
 export const admit: Effect<'queue'> = async ({ runtime, id, context, signal }) => {
   const { readValidPlan } = await import('../../plans/locate.js');
-  // The queue may have been edited or cancelled during that wait.
+  // The queue may have been edited or cancelled while the import loaded.
   if (signal.aborted) return null;
   const entry = nextPlan(context);
   const jobId = context.jobs.at(-1);

@@ -12,7 +12,7 @@ export async function captureWork(run: EffectRun<'task'>, runHook: boolean): Ret
   const { task, resources, executor } = await toolsOf(run);
   const captured = context.work.start ? await executor.capture(resources, assignmentOf(context, task), runHook) : null;
   const work = captured ? await saveWork(resources, context, captured.commit) : context.work.saved;
-  // Until the machine has the commit on record, the worktree is the only sure way back to it.
+  // The worktree is released only after the commit is on record. Otherwise a crash in between could lose the work.
   const worktree = resources.pool.ownedBy(id);
   run.afterwards.push(() => resources.pool.release(id));
   // A worker that is late or was revoked may be writing still, so its worktree stays until `prune`.
@@ -23,7 +23,8 @@ export async function captureWork(run: EffectRun<'task'>, runHook: boolean): Ret
     run.afterwards.push(() => void resources.pool.remove(worktree).catch(console.error));
   if (captured && runHook) addToAttempt(run, { work });
   const files = work && context.attempt.receipt ? await changedFiles(resources.git, work.start, work.commit) : [];
-  // A retry judges finished work without a new capture, so a cancel must not be a way round the hook.
+  // A retry judges finished work without capturing it again, so cancel and retry would
+  // otherwise skip the pre-commit hook.
   const cutShort = !runHook && work && task.setup.preCommitHook && context.attempt.ending?.kind === 'finished';
   return {
     type: 'captured',

@@ -18,7 +18,7 @@ export const code: Effect<'task'> = async (run) => {
   const tools = await toolsOf(run);
   const { task, resources, executor } = tools;
   const { agent } = task.setup.protocol.coder;
-  // It has the slot already, unless the supervisor was restarted before the coder was launched.
+  // The task normally has its slot already. It has none if the supervisor restarted before the coder was launched.
   await acquireSlot(run);
 
   const prompt = promptOf(run, tools);

@@ -11,13 +11,13 @@ import { holdBudget } from './shared/budget.js';
 import { JUDGING_FIRST, orWait } from './shared/judging.js';
 import { toolsOf } from './shared/tools.js';
 
-/** How `test` fared on start commits, for the top-level job that last asked. */
+/** Results of `test` on start commits, shared by the tasks of one top-level job. Another job starts afresh. */
 let baseResults = { rootId: '', results: new Map<string, CheckResult>() };
 
 export const judge = orWait(async (run) => {
   const { context, runtime } = run;
   const { task, resources, executor } = await toolsOf(run);
-  // A worktree that was made ready for a coder who is not needed after all.
+  // Frees a worktree that was prepared for a coder who turned out not to be needed.
   if (resources.pool.ownedBy(run.id)?.stage === 'ready') resources.pool.release(run.id);
   const { rootId } = runtime.engine.context('job', currentJob(context));
   if (baseResults.rootId !== rootId) baseResults = { rootId, results: new Map() };

@@ -19,7 +19,7 @@ export const keepWorktree: Effect<'task'> = async (run) => {
     return null;
   }
 
-  // After a rework that failed, the branch goes back to the work that passed.
+  // If a rework failed, the branch holds the failed work. Put it back on the work that passed.
   const tip = await findRevision(git, `refs/heads/${work.branch}`);
   if (tip && tip.tree !== work.tree && tip.tree === lastJudgement(context)?.tree) {
     work = { ...work, branch: await saveOnBranch(git, id, work.branch, work.commit) };

@@ -7,7 +7,7 @@ import { promptOf } from './shared/prompt.js';
 import { toolsOf } from './shared/tools.js';
 import { acquireSlot } from './take-slot.js';
 
-/** The engine cannot end an outside worker, so each execution has a worktree that nobody else ever gets. */
+/** Offers the task in a new worktree that is never reused: the engine cannot stop an outside worker from writing to it. */
 export const offer: Effect<'task'> = async (run) => {
   const { id, context } = run;
   const tools = await toolsOf(run);

@@ -6,7 +6,7 @@ import { toolsOf } from './shared/tools.js';
 export const preflight: Effect<'task'> = async (run) => {
   const { task, resources, executor } = await toolsOf(run);
   const request = { name: 'preflight', commit: run.context.work.start ?? '', hints: automatedHints(task.criteria) };
-  // It holds up a coder's slot, so it does not wait behind the judging of others.
+  // The task holds a coder slot while it waits, so pre-flight goes ahead of other tasks' judging.
   const { results } = await executor.check({ ...resources, priority: 2 * JUDGING_FIRST }, request, false);
   const criteria = criterionResults(task.criteria, results).map((result) => ({ ...result, failures: [] }));
   return { type: 'preflighted', criteria };

@@ -39,7 +39,8 @@ async function resume({ resources, task }: TaskTools, context: TaskContext): Pro
   const latest = await latestWork(resources, context);
 
   if (work && (await isAncestor(git, (latest ?? work).commit, tip.commit))) {
-    // The branch may have been rebased or amended before it was merged, or just reset to the target.
+    // The target has the branch's tip.
+    // Either a person merged the work, perhaps amended, or they just reset the branch to the target.
     const merged = (await isAncestor(git, work.commit, tip.commit)) ? work : { ...work, ...latest };
     const mergedByHand = merged === work || (await tasksBetween(git, work.start, merged.commit)).includes(id);
     return mergedByHand && onlyDelivers(context)
@@ -82,7 +83,8 @@ export const prepare: Effect<'task'> = async (run) => {
   const { resources, task, executor } = tools;
   confinementOf(resources);
   const compute = (): Promise<Resumed> => (task.isolated ? resume : resumeInCheckout)(tools, context);
-  // Saving the work below moves its branch, so after a crash a second look would take that for a fix by hand.
+  // Computed once, because saving the work below moves its branch.
+  // After a crash, that move would look like a fix by hand.
   const resumed = await (context.work.start ? once(resources, 'resumed', resumedSchema, compute) : compute());
   const { start, commit, conflicts, fixedByHand, mergedByHand } = resumed;
 
@@ -92,7 +94,7 @@ export const prepare: Effect<'task'> = async (run) => {
   if (held && holdsWork(held)) resources.pool.release(id);
 
   if (context.run.goal === 'code') {
-    // A key that needs a prompt should be found out before the coder is paid.
+    // A trial signature, so that a key that needs a passphrase fails before the coder is paid.
     if (resources.setup.signCommits) await makeCommit(resources.git, `${start}^{tree}`, [], 'Signing test', true);
     const assignment = assignmentOf(withChanges(context, { work: { start, saved: work, conflicts } }), task);
     if (!context.version.external) await executor.prepare(resources, assignment);

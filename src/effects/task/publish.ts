@@ -13,7 +13,8 @@ export const publish: Effect<'task'> = async (run) => {
   const work = context.work.saved;
   if (!work) throw new Error('There is no work to publish.');
 
-  // New work replaces the task's commit, but a pushed branch may only grow: it goes on top of what was pushed.
+  // A retry replaces the task's commit, but we never force-push.
+  // So the new work is committed on top of what was pushed.
   const pushedRef = `${keptRefs(id)}/pushed`;
   const pushed = await findRevision(git, pushedRef);
   const message = taskMessage(resources.redactor()(task.title), id);

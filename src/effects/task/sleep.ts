@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Effect } from '../runtime.js';
 
-/** Timers stand still while a machine sleeps, so the clock is asked again and again. */
+/** Timers stand still while a laptop sleeps, so this checks the clock every few seconds. */
 export async function sleepUntil(until: number, signal: AbortSignal): Promise<void> {
   while (Date.now() < until) await delay(Math.min(until - Date.now(), 5000), undefined, { signal });
 }

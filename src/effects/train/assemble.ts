@@ -22,7 +22,8 @@ export const assemble: Effect<'train'> = async (run) => {
 
   const bases = new Map<string, string | null>([[tip.commit, tip.commit]]);
   const baseOf = async (member: Member): Promise<string | null> => {
-    // Work judged a moment ago cannot have been merged by hand, so all that started together have one answer.
+    // Saves a git call for each task: work that was just judged cannot have been merged by
+    // hand, so its start decides its merge base.
     const key = member.passedTree && member.start ? member.start : member.commit;
     if (!bases.has(key)) bases.set(key, await mergeBase(git, tip.commit, key));
     return bases.get(key) ?? null;

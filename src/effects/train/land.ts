@@ -12,7 +12,7 @@ export const land: Effect<'train'> = async (run) => {
   if ('moved' in result) return { type: 'moved' };
   if ('bounce' in result) return { type: 'refused', bounce: result.bounce };
   const tasks = batch.filter(({ kind }) => kind === 'task');
-  // The work has landed, whatever becomes of its refs.
+  // The work has landed, so a failure to delete its branches is only logged.
   await dropLanded(resources.git, tasks, result.landed).catch((error: unknown) =>
     console.error(`signalbox: ${messageOf(error)}`),
   );

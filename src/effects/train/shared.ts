@@ -2,7 +2,7 @@ import type { Resources } from '../../work/resources.js';
 import { resourcesOf } from '../resources.js';
 import type { EffectRun } from '../runtime.js';
 
-/** All in a batch share their rules, so the first member's are used. The train's checks go before all others. */
+/** All members of a batch have the same rules, so the first one's are used. The train's checks go before all others. */
 export function trainResources(run: EffectRun<'train'>): Resources {
   const [first] = run.context.batch;
   if (!first) throw new Error('The train has no batch.');

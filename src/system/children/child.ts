@@ -21,7 +21,7 @@ export interface Command {
 }
 
 export interface ChildSpec {
-  /** The child's key: one folder, at most one launch. */
+  /** The child's folder, which identifies it: at most one child is ever launched for a folder. */
   dir: string;
   /** Not called when the child already runs or has ended. */
   command: () => Command;
@@ -29,9 +29,12 @@ export interface ChildSpec {
   silenceMs?: number;
   /** Keeps stderr apart from stdout. */
   twoStreams?: boolean;
-  /** It must not be cut off half-way, even when its wrapper is. */
+  /**
+   * For a command that must not be killed half-way, such as a merge into the user's checkout.
+   * It is waited for even if its wrapper dies.
+   */
   delicate?: boolean;
-  /** How a child that ends alone starts a supervisor. */
+  /** How the child starts a new supervisor, if its own has died by the time it ends. */
   wake: { program: string; commonDir: string } | null;
   signal: AbortSignal;
   onOutput: (stream: Stream, lines: string) => void;
@@ -50,7 +53,7 @@ export interface ChildExit {
 const LOOK_MS = 1000;
 const RARE_LOOK_MS = 5000;
 const FIRST_LOOK_MS = 100;
-/** The wrapper holds the deadline too, a little later, for when no supervisor does. */
+/** The wrapper enforces the deadline too, this much later, in case the supervisor has died. */
 const WRAPPER_SLACK_S = 5;
 
 /** Children that this process has followed to their end. */
@@ -63,9 +66,10 @@ function launch(spec: ChildSpec, onEnd: (error?: Error) => void): void {
   const { argv, cwd, env, input = '' } = spec.command();
   const { dir, wake } = spec;
   mkdirSync(dir, { recursive: true, mode: 0o700 });
-  // A wrapper that a dead supervisor started may be reading it already.
+  // Written only if it differs, since a wrapper that a dead supervisor started may be reading it.
   if ((readText(join(dir, 'stdin')) ?? '') !== input) writeFileSync(join(dir, 'stdin'), input);
-  // A delicate child counts as running while anything in its group does, and a timer there would.
+  // Such a child gets no timer in its wrapper: it counts as running while anything in its
+  // group does, and the timer would.
   const seconds = spec.delicate ? '' : String(Math.ceil(spec.timeoutMs / 1000) + WRAPPER_SLACK_S);
   const settings = [
     dir,
@@ -112,7 +116,7 @@ export async function runChild(spec: ChildSpec): Promise<ChildExit> {
     let timer: NodeJS.Timeout | undefined;
     await new Promise<void>((resolve) => (timer = setTimeout((wakeUp = resolve), ms)));
     clearTimeout(timer);
-    // Output that never lets up is read in portions.
+    // A child that prints without a break wakes us all the time, so wait a little and read more at once.
     if (Date.now() - lastLook < 50 && !existsSync(file('exit'))) await sleep(20);
   };
   const startedAt = (): number => modified(file('claim')) || since;
@@ -126,7 +130,7 @@ export async function runChild(spec: ChildSpec): Promise<ChildExit> {
   const lives = (): boolean => {
     if (own.running) return true;
     const wrapper = readClaim(dir);
-    // A claim is written in two steps, and whoever made it may be between them.
+    // The wrapper creates its claim file and then fills it, so a new, incomplete one means that it is starting.
     if (!wrapper) return Date.now() - modified(file('claim')) < LOOK_MS;
     return isAlive(wrapper) || (spec.delicate === true && groupLives(wrapper));
   };
@@ -143,7 +147,7 @@ export async function runChild(spec: ChildSpec): Promise<ChildExit> {
         writeFileSync(file('stopped'), reason);
         break;
       }
-      // Output and a child's end wake us, so one of our own that stays quiet is looked at less and less often.
+      // Output or an exit wakes us anyway, so a quiet child that we launched ourselves is polled less and less often.
       const calmMs = own.running ? Math.min(RARE_LOOK_MS, silentMs() / 2) : 0;
       const leftMs = Math.min(startedAt() + spec.timeoutMs - Date.now(), (spec.silenceMs ?? Infinity) - silentMs());
       await pause(Math.min(Math.max(LOOK_MS, calmMs), Math.max(10, leftMs)));
@@ -163,7 +167,7 @@ export async function runChild(spec: ChildSpec): Promise<ChildExit> {
   return { code: stopped ? null : Number(status), stopped, durationMs };
 }
 
-/** Ends every child under a folder. `removed` tells when the folder is gone, for which nothing need wait. */
+/** Ends every child under a folder, then starts deleting the folder. Callers need not wait for `removed`. */
 export async function clearChildren(folder: string): Promise<{ removed: Promise<void> }> {
   const children = listFolder(folder).map((name) => join(folder, name));
   await Promise.all(children.filter((dir) => !ended.delete(dir)).map(endChild));

@@ -13,7 +13,10 @@ export function readClaim(dir: string): Identity | null {
   return { pid: Number(pid), started: (IS_LINUX ? startInStat(identity, boot) : identity.trim()) ?? '' };
 }
 
-/** A group outlives its leader, and its number cannot be given out again while it does. */
+/**
+ * Whether the group with the wrapper's pid is still ours.
+ * It may outlive the wrapper, and the pid is not reused while it does.
+ */
 function ownsGroup(wrapper: Identity): boolean {
   return isAlive(wrapper) || (startOf(wrapper.pid) === null && wrapper.started.startsWith(bootId()));
 }
@@ -26,7 +29,7 @@ export function groupLives(wrapper: Identity): boolean {
   }
 }
 
-/** Ends all that the child in this folder started: politely first, if it still runs. */
+/** Ends all that the child in this folder started: with SIGTERM first if it still runs, then with SIGKILL. */
 export async function endChild(dir: string): Promise<void> {
   const wrapper = readClaim(dir);
   if (!wrapper) return;
@@ -35,6 +38,6 @@ export async function endChild(dir: string): Promise<void> {
     for (const until = Date.now() + GRACE_MS; isAlive(wrapper) && Date.now() < until;) await sleep(10);
   }
   if (ownsGroup(wrapper)) signal(-wrapper.pid, 'SIGKILL');
-  // Agents start shells in sessions of their own. Those leave the group, but keep the mark in their environment.
+  // Agents start shells in new sessions. Those leave the process group, but still have SIGNALBOX_CHILD set.
   for (const pid of markedProcesses(dir)) signal(pid, 'SIGKILL');
 }

@@ -5,7 +5,7 @@ import { signal } from '../process-identity.js';
 
 const PATIENCE_MS = 5000;
 
-/** The child that each process belongs to, or null for none, so that each is looked at once. */
+/** Each pid's `SIGNALBOX_CHILD`, or null for none. Cached, so that /proc is not read again for every process. */
 let marks = new Map<string, string | null>();
 
 /** The processes whose environment has this `SIGNALBOX_CHILD`. Without /proc, none is found. */
@@ -13,7 +13,7 @@ export function markedProcesses(wanted: string): number[] {
   const seen = new Map<string, string | null>();
   for (const pid of listFolder('/proc').filter((name) => /^\d+$/.test(name))) {
     const known = marks.get(pid);
-    // A number may have been given out again, so a process is never ended on an old look.
+    // A match is read again: the pid may have been reused, and we would kill an unrelated process.
     const mark = known === undefined || known === wanted ? markOf(pid) : known;
     if (mark !== undefined) seen.set(pid, mark);
   }

@@ -2,7 +2,7 @@ import { trimSync } from 'fs-native-extensions';
 import { sizeOf, withFile } from '../files.js';
 import { readRange } from '../log-file.js';
 
-/** Of output that comes faster than it can be read, only the end is. This is also the longest line. */
+/** If more than this is waiting to be read, only its end is read. It is also the limit on a line's length. */
 const MOST_READ_BYTES = 4 * 1024 * 1024;
 const FLOOD_BYTES = 1024 * 1024;
 const MOST_FILE_BYTES = 32 * 1024 * 1024;
@@ -35,7 +35,10 @@ export class OutputFile {
     return end === 0 ? null : bytes.toString('utf8', 0, bytes[end - 1] === NEWLINE ? end - 1 : end);
   }
 
-  /** Makes a hole of what has been read. Truncating the file would lose whatever the child writes in that instant. */
+  /**
+   * Frees the disk space of what has been read by punching a hole.
+   * Truncating would lose what the child writes in that instant.
+   */
   private freeUpTo(end: number): void {
     this.freed = end;
     try {

@@ -1,5 +1,5 @@
 /**
- * The wrapper around every detached child. It is a shell script because thirty-two of them must weigh almost nothing.
+ * The wrapper around every detached child. It is a shell script, so that dozens at once take almost no memory.
  * It claims its folder or leaves, runs the command, records the exit status and ends its whole process group.
  * If the supervisor that started it is gone by then, it starts another.
  *

@@ -12,11 +12,14 @@ export function assertReceiptSize(text: string): void {
   throw new Refusal('receipt_too_large', message, 'Leave long output in a file, and name that file.');
 }
 
-/** For a launched coder, this path is the capability: no other execution reads it, though the folder is reused. */
+/**
+ * Where a launched coder writes its receipt.
+ * The name is unique to the execution, so a reused folder passes on no old receipt.
+ */
 export const receiptPath = (scratch: string, execution: string): string =>
   join(scratch, `receipt-${digest(execution).slice(0, 12)}.json`);
 
-/** It is there for as long as the execution lasts, and holds the idempotency keys that have been used. */
+/** This file exists while the execution lasts, and lists the idempotency keys that have been used. */
 export const ledgerPath = (receipt: string): string => `${receipt}.open`;
 
 export function openReceipt(path: string): void {
@@ -24,7 +27,7 @@ export function openReceipt(path: string): void {
   writeFileSync(ledgerPath(path), '', { flag: 'a' });
 }
 
-/** Ends the execution and gives what it handed in. One byte too many is read, to show that it is too long. */
+/** Ends the execution and gives its receipt. It reads one byte over the limit, so that a receipt that is too long is refused. */
 export function closeReceipt(path: string): string | null {
   rmSync(ledgerPath(path), { recursive: true, force: true });
   // The coder owns this path, so it could be a link or a pipe.

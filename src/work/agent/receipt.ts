@@ -25,7 +25,7 @@ const decisive = z.object({
   criteria: z.array(z.object({ id: said, passed: z.boolean().nullable(), evidence: z.string().nullish() })).nullish(),
 });
 
-/** The parts that only inform. A flaw in one drops that part, and never a blocker with it. */
+/** The parts that only inform. A flaw in one drops just that part, so that a reported blocker still gets through. */
 const evidence = z
   .object({
     summary: z.string(),
@@ -77,7 +77,7 @@ export function parseReceipt(text: string, redact: (text: string) => string = (s
   });
   const receipt: Receipt = { ...parsed.data, ...Object.fromEntries(parts) };
   const ignored = Object.keys(given).filter((key) => given[key] !== null && !Object.hasOwn(receipt, key));
-  // To ignore one of these would be to ignore a call for help.
+  // A misplaced key such as "blocker" is refused. If it were ignored, the worker's report of a blocker would be lost.
   const misplaced = ignored.find((key) => /^(blockers?|who_moves|criteri(a|on))$/i.test(key));
   if (misplaced)
     throw refused(`"${misplaced}" belongs in the list "${/^c/i.test(misplaced) ? 'criteria' : 'blockers'}"`);

@@ -30,7 +30,7 @@ export interface AgentRun {
 /** How long a CLI may take to leave after its final event. */
 const LINGER_MS = 1500;
 const MOST_SHOWN_CHARS = 2000;
-/** Of one flood of output. The attempt's own log has the rest. */
+/** The most lines that one burst of output adds to the job's log. The attempt's own log has the rest. */
 const MOST_SHOWN_LINES = 5000;
 
 export function missingAgent(settings: AgentSettings, executable: string | null): FaultError | null {

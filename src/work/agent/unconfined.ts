@@ -12,7 +12,7 @@ import type { Resources } from '../resources.js';
 const MOST_NAMED = 20;
 const MOST_HOOK_BYTES = 256 * 1024;
 
-/** What a coder that nothing confines should leave as it is. */
+/** The hooks, git settings and branches that an unconfined coder should not change, to compare before and after. */
 const observedSchema = z.object({
   at: z.number(),
   hooks: z.record(z.string(), z.string()),
@@ -32,7 +32,7 @@ async function look(resources: Resources, branches: string[]): Promise<Observed>
     const path = join(hooksFolder, name);
     const stat = statSync(path, { throwIfNoEntry: false });
     if (!stat?.isFile() || name.endsWith('.sample')) return [];
-    // A hook may be a large compiled program, and no write can leave its ctime as it was.
+    // A large hook, such as a compiled program, is not read: any write changes its ctime.
     return [[path, digest([stat.mode, stat.size > MOST_HOOK_BYTES ? stat.ctimeMs : readText(path)])] as const];
   });
   const files = [join(resources.repository.commonDir, 'config'), ...userSettingsFiles(resources.git.env)];
@@ -69,12 +69,12 @@ async function changedSettings(resources: Resources, before: Observed, after: Ob
   return grave;
 }
 
-/** Nothing tells a coder's edits from a person's, so these halt nothing. */
+/** Notes the files that changed in the user's checkout. It halts nothing, since the user may have edited them. */
 async function noteEditedFiles(resources: Resources, since: number): Promise<void> {
   const { root } = resources.setup;
   const status = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignored=matching'];
   const { stdout } = await resources.git.in(root, { GIT_OPTIONAL_LOCKS: '0' }).attempt(status);
-  // A deleted file shows in the time of the nearest folder that is left.
+  // For a deleted file, use the ctime of the nearest folder that still exists.
   const changedAt = (path: string): number => unlessMissing(() => lstatSync(path).ctimeMs) ?? changedAt(dirname(path));
   const edited = stdout
     .split('\0')
@@ -85,8 +85,8 @@ async function noteEditedFiles(resources: Resources, since: number): Promise<voi
 }
 
 /**
- * Stands in for confinement. The coder is to run with `env`, which signs its moves of a branch in git's reflog, so that a
- * person's own commits halt nothing. `breach` then gives the reason to halt, if there is one.
+ * Detects afterwards what confinement would have prevented. The coder must run with `env`, which marks its entries in
+ * git's reflog, so that a person's commits are not blamed on it. `breach` then gives the reason to halt, if any.
  */
 export async function watchUnconfined(
   resources: Resources,
@@ -106,7 +106,7 @@ export async function watchUnconfined(
     }
     const hooks = differing(before.hooks, after.hooks).map((path) => `The hook ${path} changed.`);
     const found = [...moved, ...hooks, ...(await changedSettings(resources, before, after))];
-    // `git status` could run what was just set.
+    // Skipped if a hook or setting changed: `git status` could run a program that the coder just configured.
     if (isolated && found.length === moved.length) await noteEditedFiles(resources, before.at);
     if (found.length === 0) return null;
     const remedy = 'Nothing was undone. Put back what you did not mean to change, then retry.';

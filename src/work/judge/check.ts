@@ -10,7 +10,7 @@ import { placeOf, prepareWorktree } from '../worktree/prepare.js';
 
 const NO_COMMAND = { code: null, timedOut: false };
 
-/** By the name of a request, why its commands run. */
+/** How the job's log describes a check, by the name of its request. */
 const PURPOSES: Record<string, string> = {
   preflight: 'pre-flight',
   base: 'check without the work',
@@ -18,7 +18,7 @@ const PURPOSES: Record<string, string> = {
   'gates-alone': 'check again, alone',
 };
 
-/** The app lives only as long as the request that it is started for. */
+/** Starts the app, checks one hint against it, and stops it. */
 async function checkOverHttp(
   resources: Resources,
   place: CommandPlace,
@@ -86,7 +86,7 @@ export async function withCleanWorktree<T>(
 ): Promise<T> {
   const owner = join(resources.dir, name);
   const { pool, checks, setup } = resources;
-  // After a crash its commands may be running still, and so it counts at once.
+  // If it has a worktree from before a crash, its commands may still be running, so it takes its slot without waiting.
   if (pool.ownedBy(owner)) checks.take(owner, alone);
   await checks.acquire(
     owner,

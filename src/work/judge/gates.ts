@@ -19,7 +19,7 @@ export const commandHint = (command: string): Extract<Hint, { kind: 'shell' }> =
   timeoutMs: null,
 });
 
-/** Blame is checked before it is given: a command that failed beside another is run again alone. */
+/** Runs checks. A command that failed while another check ran is run again alone, since they may have clashed over a port. */
 export async function checkFairly(
   resources: Resources,
   executor: Executor,
@@ -31,7 +31,8 @@ export async function checkFairly(
     ({ passed }, index) => !passed && ['shell', 'http'].includes(request.hints[index]?.kind ?? ''),
   );
   if (!shared || lastFailed < 0) return results;
-  // It may need what the hints before it leave behind. Those after it, such as the whole suite, need not run twice.
+  // Earlier hints run again too, since the failed one may need what they leave.
+  // Later ones, such as the test suite, do not.
   const again = { ...request, name: `${request.name}-alone`, hints: request.hints.slice(0, lastFailed + 1) };
   return [...(await executor.check(resources, again, true)).results, ...results.slice(lastFailed + 1)];
 }

@@ -41,7 +41,7 @@ async function textAt(git: Git, commit: string, path: string): Promise<string | 
 const holds = ({ kind, pattern }: Search, text: string | null): boolean =>
   text !== null && compilePattern(pattern).test(text) === (kind === 'grep');
 
-/** The hint as a plan would read it back, which a path with " in " in it would not survive. */
+/** Builds a hint, and refuses one that a plan would read back differently, as when its path holds " in ". */
 function searchOf(kind: Search['kind'], pattern: string, path: string): Search {
   const hint = parseHint(`${kind}: ${pattern} in ${path}`) as Search;
   if (hint.path === path) return hint;
@@ -78,7 +78,7 @@ async function byJudge(resources: Resources, misaimed: Misaimed, moves: Map<stri
   const useless = (why: string): Remedy => ({ none: `[${hint.source}] ${why}, so it would prove nothing.` });
   if (!changed.includes(hint.path)) return useless('names a file that the work did not change');
   if (ANY_TEXT.some((text) => pattern.test(text))) return useless('matches any text');
-  // In a new file every no-grep fails at the start, only because the file is missing there.
+  // Look in the file as it was before any move. For a new file, `prove` alone would accept any no-grep pattern.
   const origin = [...moves].find(([, to]) => to === hint.path)?.[0] ?? hint.path;
   if (hint.kind === 'no-grep' && !pattern.test((await textAt(git, work.start, origin)) ?? ''))
     return useless('forbids something that was never there');

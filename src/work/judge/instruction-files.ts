@@ -17,8 +17,8 @@ function loadedPart(path: string): string | [] {
 }
 
 /**
- * A coder could instruct its own judge through these, or through a file that one of them imports, and not every CLI
- * can be told to ignore them. Renamed, they can still be read. The worktree's next user gets them back.
+ * Renames files such as AGENTS.md, through which a coder could instruct its own judge; not every CLI can be told to
+ * ignore them. The judge can still read them, and the worktree's next checkout restores them.
  */
 export async function setInstructionsAside(resources: Resources, place: CommandPlace): Promise<void> {
   const tracked = await gitIn(resources, place).list(['ls-files', '-z']);

@@ -19,7 +19,7 @@ export interface Submission {
   tree: string;
   test: string | null;
   hookRejection: string | null;
-  /** Results of `test` on start commits. They are shared only while the surroundings can be taken to be the same. */
+  /** Results of `test` on start commits, shared within one top-level job. A later job may run in a repaired environment. */
   baseResults: Map<string, CheckResult>;
   beforePaying: () => void;
 }

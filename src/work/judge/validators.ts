@@ -99,7 +99,7 @@ async function askJudge(
 /** The verdicts that are being worked out, by their key. */
 const underWay = new Map<string, Promise<ValidatorResult>>();
 
-/** Another's verdict, or null if they got none: their job may have been cancelled, or lack a login. */
+/** Waits for the same verdict that another job is getting. Null if that job gets none, as when it is cancelled. */
 async function joined({ signal }: Resources, theirs: Promise<ValidatorResult>): Promise<ValidatorResult | null> {
   signal.throwIfAborted();
   const result = await Promise.race([theirs.catch(() => null), once(signal, 'abort').then(() => null)]);
@@ -136,7 +136,8 @@ async function runValidator(
       : askCommand(resources, executor, validator, subject, name));
     if (verdict.severity === 'error' && round < TRIES) return ask(round + 1);
     const result = { validator_id: validator.id, ...verdict };
-    // A model is not asked until it agrees. A command may have failed for its surroundings, and is asked again.
+    // A model's verdict is always kept, so that retries cannot ask until it passes.
+    // A failed command is not: its environment may be at fault.
     if (verdict.severity === 'pass' || (isModel && verdict.severity !== 'error'))
       replaceFile(file, JSON.stringify(result));
     return result;

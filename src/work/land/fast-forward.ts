@@ -14,8 +14,8 @@ export type Forwarded = { landed: Map<string, string> } | { moved: true } | { bo
 const CHANGED = 75;
 
 /**
- * Looks once more, at the last instant, that the checkout is on that branch at that commit. Waits a moment for another
- * git's lock. A lock on a ref is looked for first, since git would meet it only after changing the files.
+ * Runs the merge in the user's checkout, after checking once more that it is on that branch at that commit. It waits a
+ * moment for another git's locks, and checks ref locks first, since git would hit one only after changing the files.
  */
 const IN_CHECKOUT = `
 ref=$1 tip=$2 ref_lock=$3 head_lock=$4; shift 4
@@ -37,8 +37,8 @@ const dirty = (detail: string, files: string[] = []): Forwarded => ({
 });
 
 /**
- * Moves a branch from `tip` to `commit`, in its checkout if it has one. What happened is settled by ancestry,
- * never by an exit status, so this may be called again after a crash. On success it tells where branches are checked out.
+ * Moves a branch from `tip` to `commit`, in its checkout if it has one. Success is judged by whether the branch has the
+ * commit, so this is safe to call again after a crash. `landed` maps each checked-out branch to its checkout.
  */
 export async function fastForward(
   resources: Resources,
@@ -51,7 +51,7 @@ export async function fastForward(
   const checkouts = await checkedOutBranches(git);
   const { root, commonDir } = resources.repository;
   const listed = checkouts.get(branch);
-  // Where the git folder lies apart from its checkout, git lists that folder in the checkout's place.
+  // With `--separate-git-dir`, git lists the git folder instead of the checkout.
   const checkout = listed === commonDir && gitFolderOf(root) === commonDir ? root : listed;
   const operation = operationOn(commonDir, branch);
   const hasLanded = (): Promise<boolean> => isAncestor(git, commit, ref);

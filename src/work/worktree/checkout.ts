@@ -10,7 +10,7 @@ import { indexOf, isIndexTrusted, readIndex, trustIndex } from './index-file.js'
 import type { Worktree } from './pool.js';
 import { checkOutSubmodules, gitInSubmodule, type Submodule } from './submodules.js';
 
-/** All else in a worktree's git folder is a lock, or a merge or rebase that someone left half-done. */
+/** The files of a worktree's git folder that are kept on reuse. The rest, such as locks or a half-done rebase, are deleted. */
 const ESSENTIALS = new Set(['HEAD', 'index', 'commondir', 'gitdir', 'reftable']);
 
 const NO_REFLOG = ['-c', 'core.logAllRefUpdates=false'];
@@ -42,18 +42,19 @@ async function force(resources: Resources, worktree: Worktree, gitDir: string, c
   }
   pointAt(worktree.path, gitDir);
   const git = gitIn(resources, worktree);
-  // A flagged file would keep what the last user of this worktree left in it.
+  // checkout skips files marked assume-unchanged or skip-worktree, so the last user's edits would stay.
+  // Drop such an index.
   if (!isIndexTrusted(worktree) && existsSync(indexOf(worktree))) {
     const entries = await readIndex(git, worktree);
     if (!entries || entries.some(({ flag }) => flag)) rmSync(indexOf(worktree), { recursive: true });
   }
   await git.run([...NO_REFLOG, 'checkout', '--quiet', '--force', '--detach', commit]);
-  // The next capture would take the last user's moves for those of its own coder. There may be no reflog yet.
+  // Clear the reflog, or the next capture would take the last coder's commits for the new one's. There may be none yet.
   if (usesReftable(gitDir)) await git.attempt(['reflog', 'expire', '--expire=all', 'HEAD']);
   trustIndex(worktree);
 }
 
-/** Makes the tracked files those of the commit, and gives its submodules. A worktree that will not is made anew. */
+/** Checks out the commit by force, and gives its submodules. If that fails, the worktree is deleted and made again. */
 export async function checkOut(resources: Resources, worktree: Worktree, commit: string): Promise<Submodule[]> {
   const { path, gitDir } = worktree;
   const reusable = gitDir !== null && existsSync(gitDir) && existsSync(path);

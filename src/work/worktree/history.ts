@@ -27,15 +27,15 @@ const applyTo = async (git: Git, from: string, tree: string, onto: Revision): Re
   replay(git, from, await makeCommit(git, tree, [from], 'work'), onto);
 
 /**
- * The change as a tree on the commit that it stands on. HEAD may have been moved: ahead, by taking in
- * the target's newer commits, or back, where the files alone would undo what others have landed.
+ * Works out which commit the work is based on, since HEAD may have moved. If it moved ahead, the coder took in newer
+ * commits of the target. If it moved back, the files as they are would undo what others have landed.
  */
 export async function rebuild(
   git: Git,
   { start, tree }: TreeChange,
   head: string | null,
   target: string,
-  /** The commits that a coder made. Null for work by hand, whose history is taken at its word. */
+  /** The commits that the coder made. Null for a person's work, whose history is trusted. */
   coderCommits: Set<string> | null,
 ): Promise<TreeChange> {
   const shared = head && (await mergeBase(git, head, start.commit));
@@ -47,14 +47,17 @@ export async function rebuild(
   const newer = ahead ? await findRevision(git, taken) : null;
   if (!newer) return { start, tree };
   if (!coderCommits) return { start: taken === head ? start : newer, tree };
-  // The coder put it on the target, and someone may take it off again.
+  // The coder put its own commit on the target. That still counts as its work, since someone may take it off again.
   if (coderCommits.has(newer.commit)) return { start, tree };
   // After `reset --soft` or `merge -s ours`, HEAD claims commits whose changes the files do not have.
   const merged = await applyTo(git, start.commit, tree, newer);
   return merged.conflicts.length > 0 ? { start, tree } : { start: newer, tree: merged.tree };
 }
 
-/** Commits that the coder made, then switched away from for good. What it reset or amended, it meant to drop. */
+/**
+ * Commits that the coder made and then left by checking out something else.
+ * Those it reset or amended were dropped on purpose.
+ */
 function leftBehind(moves: RefMove[]): string[] {
   const made = new Set<string>();
   const left = new Set<string>();

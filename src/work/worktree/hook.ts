@@ -16,8 +16,8 @@ import { readWorktree } from './read.js';
 const ROUNDS = 2;
 
 /**
- * Runs the pre-commit hook on the whole change. One that rewrites files and fails gets a second look at the result.
- * It has a repository of its own, since hooks such as lint-staged write refs, which confinement would refuse.
+ * Runs the pre-commit hook on the whole change, and once more if it rewrote files and failed.
+ * The hook gets a temporary git folder, since hooks such as lint-staged write refs, which confinement would refuse.
  */
 export async function passHook(
   resources: Resources,
@@ -38,7 +38,7 @@ export async function passHook(
 
   for (let round = 1, before = change.tree; ; round++) {
     await once(resources, `staged-${round}`, z.string(), () => stage(before));
-    // A hook that is cut off or fails may have put the work aside, and not back.
+    // A hook that is interrupted may have stashed the work and not restored it, so put the work back.
     const result = await runCommand(resources, `hook-${round}`, () =>
       untrusted(resources, place, [hook], resources.env()),
     ).catch(async (error: unknown) => {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Git } from '../../git/git.js';
 import type { Worktree } from './pool.js';
 
-/** Each index as the engine left it. One that nobody has touched since needs no look. */
+/** A stamp of each index as the engine left it. An index with the same stamp need not be checked for tampering. */
 const stamps = new WeakMap<Worktree, string>();
 
 export const indexOf = ({ gitDir }: Worktree): string => join(gitDir ?? '', 'index');
@@ -41,7 +41,10 @@ export async function updateIndex(git: Git, option: string, paths: string[]): Pr
   if (paths.length > 0) await git.run(['update-index', option, '-z', '--stdin'], { input: `${paths.join('\0')}\0` });
 }
 
-/** Makes git see every edit again, whatever was done to the index. Gives its gitlinks; null if it is the commit's own. */
+/**
+ * Clears the flags that hide edits from git, and rebuilds a damaged index.
+ * Gives its gitlinks, or null if they are still the commit's.
+ */
 export async function mendIndex(git: Git, worktree: Worktree): Promise<string[] | null> {
   if (isIndexTrusted(worktree)) return null;
   const entries = await readIndex(git, worktree);
@@ -50,7 +53,8 @@ export async function mendIndex(git: Git, worktree: Worktree): Promise<string[] 
     await git.run(['read-tree', worktree.commit ?? '']);
     return null;
   }
-  // A file that a sparse checkout left out has not been deleted.
+  // A skip-worktree file that is missing keeps its flag: a sparse checkout left it out, and it
+  // must not count as deleted.
   const hidden = entries.flatMap(({ path, flag }) =>
     flag === 'assume-unchanged' || (flag && existsSync(join(worktree.path, path))) ? path : [],
   );

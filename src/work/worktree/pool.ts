@@ -140,7 +140,7 @@ export class Pool {
 
   private freeName(purpose: Purpose): string {
     let number = 1;
-    // A record that cannot be read keeps its name, and so its worktree is never touched.
+    // A damaged record still reserves its name, so that its worktree, which may hold work, is never reused.
     const isTaken = (name: string): boolean =>
       this.worktrees.some((each) => each.name === name) || existsSync(join(this.folder, `${name}.json`));
     while (isTaken(`${purpose}-${number}`)) number++;

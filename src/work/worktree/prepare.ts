@@ -68,7 +68,7 @@ async function inputsDigest(resources: Resources, worktree: Worktree): Promise<s
   const isInput = pathMatcher(prepare.inputs);
   const tracked = await gitIn(resources, worktree).list(['ls-files', '-z', '--stage']);
   const copied = copy.filter((file) => isInput(file)).map((file) => readText(join(resources.setup.root, file)));
-  // A submodule may hold inputs of its own.
+  // Submodule commits count too, since a submodule may hold inputs.
   const inputs = tracked.filter((entry) => entry.startsWith('160000') || isInput(entry.slice(entry.indexOf('\t') + 1)));
   return digest([prepareFields(prepare), inputs, copied]);
 }
@@ -113,13 +113,13 @@ async function prepare(resources: Resources, worktree: Worktree, command: string
   const name = `prepare-${basename(worktree.owner ?? '')}`;
   resources.log([`prepare: ${command}`]);
   const holder = join(resources.dir, name);
-  // A check already holds a slot.
+  // `prepare` needs a check slot. For a check's worktree, the caller already holds one.
   if (worktree.purpose !== 'check')
     await resources.checks.acquire(holder, { limit: limits.checks, priority: resources.priority }, resources.signal);
   const result = await runCommand(resources, name, () =>
     untrusted(resources, placeOf(worktree), shell(command), resources.env()),
   ).finally(() => resources.checks.release(holder));
-  // What it changed in tracked files is neither the commit's nor the coder's.
+  // Undo what `prepare` changed in tracked files, or it would be judged or captured as the coder's work.
   const submodules = await checkOut(resources, worktree, worktree.commit ?? '');
   if (result.code !== 0) {
     throw new FaultError(

@@ -10,7 +10,7 @@ import type { Worktree } from './pool.js';
 import { untouchedProducts } from './prepare.js';
 import { captureSubmodules, gitlinksOf } from './submodules.js';
 
-/** git would record a repository inside the worktree as a bare pointer, and its files would be lost. */
+/** Turns repositories inside the worktree into plain files. git would record each as a gitlink, and its files would be lost. */
 async function dissolve(resources: Resources, worktree: Worktree, paths: string[]): Promise<void> {
   await updateIndex(gitIn(resources, worktree), '--force-remove', paths);
   for (const path of paths) {
@@ -40,7 +40,7 @@ async function dissolveUntracked(resources: Resources, worktree: Worktree): Prom
   await dissolveUntracked(resources, worktree);
 }
 
-/** A file that was committed against its attributes (line endings, LFS) looks changed to git although nobody changed it. */
+/** Unstages files that only look changed, because they were committed without the conversion that .gitattributes asks for. */
 async function dropConversions(git: Git, { path: root, commit }: Worktree): Promise<void> {
   if (!existsSync(join(root, '.gitattributes'))) return;
   const raw = await git.run(['diff-index', '--cached', '--raw', '-z', '--no-renames', commit ?? '']);
@@ -69,7 +69,7 @@ export async function readWorktree(
 ): Promise<{ tree: string; editedSubmodules: string[] }> {
   const git = gitIn(resources, worktree);
   const wasTrusted = isIndexTrusted(worktree);
-  // Whoever held the lock has been ended, and settings made in the worktree are not for the engine's git.
+  // A lock here is stale, since the coder has ended. And the engine's git must not use settings that the coder made.
   for (const name of ['index.lock', 'config.worktree']) rmSync(join(worktree.gitDir ?? '', name), { force: true });
   const gitlinks = await mendIndex(git, worktree);
   const products = existsSync(join(worktree.path, '.gitmodules')) ? untouchedProducts(resources, worktree) : [];

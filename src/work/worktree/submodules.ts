@@ -13,7 +13,7 @@ import type { Resources } from '../resources.js';
 import { updateIndex } from './index-file.js';
 import type { Worktree } from './pool.js';
 
-/** The user's identity may be set in the outer repository alone. */
+/** The author of commits in a submodule, where the user may have set no identity. */
 const AS_SIGNALBOX = {
   ...{ GIT_AUTHOR_NAME: 'Signalbox', GIT_AUTHOR_EMAIL: '' },
   ...{ GIT_COMMITTER_NAME: 'Signalbox', GIT_COMMITTER_EMAIL: '' },
@@ -23,7 +23,7 @@ export interface Submodule {
   /** From the worktree's root. */
   path: string;
   commit: string;
-  /** The git folder of the user's copy: a commit under judgement names no URL that counts. */
+  /** The git folder of the user's copy. It is never fetched from the URL in .gitmodules, which a coder can change. */
   source: string;
   nested: boolean;
 }
@@ -89,7 +89,10 @@ export async function checkOutSubmodules(
   return submodules;
 }
 
-/** Tests that read an empty submodule would fail only after a coder was paid. */
+/**
+ * Halts early if the user's checkout lacks a submodule.
+ * Otherwise tests would fail on the empty folder after a coder was paid.
+ */
 export async function requireSubmodules(resources: Resources, worktree: Worktree, commit: string): Promise<void> {
   if (!hasSubmodules(worktree)) return;
   const [declared, own] = await Promise.all(
@@ -120,11 +123,11 @@ export async function captureSubmodules(
   gitlinks: string[] | null,
   products: string[],
 ): Promise<string[]> {
-  // One that the coder took out of the index is a submodule no more.
+  // Skips a submodule that the coder has removed from the index.
   const submodules = (await submodulesOf(resources, worktree, worktree.commit ?? '')).filter(
     ({ path }) => isRealFolder(worktree.path, path) && (gitlinks?.some((link) => isInside(link, path)) ?? true),
   );
-  // Else `git add` would run git inside them, with the coder's settings.
+  // Remove each `.git`, or `git add` would run git inside the submodule with settings that the coder wrote.
   for (const { path } of submodules) rmSync(join(worktree.path, path, '.git'), { recursive: true, force: true });
   const edited: string[] = [];
   for (const submodule of submodules) {

@@ -3,7 +3,7 @@ import type { Setup } from '../../../store/blobs.js';
 import { FaultError } from '../../../system/errors.js';
 import type { EffectRun } from '../../runtime.js';
 
-/** Call it before each paid call. The total is the top-level job's, and is stored with it. */
+/** Throws once the top-level job has spent its budget. Call it before each paid call. */
 export function holdBudget({ runtime: { engine }, context, usage }: EffectRun<'task'>, { protocol }: Setup): void {
   const budget = protocol.limits.budget_usd;
   if (budget === null) return;

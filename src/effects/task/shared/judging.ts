@@ -4,7 +4,7 @@ import type { Effect } from '../../runtime.js';
 /** Added to a task's priority, so that finished work gets a check slot before new work does. */
 export const JUDGING_FIRST = 1_000_000;
 
-/** A judge's usage limit is no verdict and no fault: the task waits. */
+/** Makes the task wait, rather than halt, when its judge is over a usage limit. */
 export const orWait =
   (effect: Effect<'task'>): Effect<'task'> =>
   (run) =>

@@ -27,7 +27,7 @@ export async function latestWork(resources: Resources, context: TaskContext): Pr
   return { tree: both.tree, commit: await makeCommit(git, both.tree, [tip.commit, edited.commit], 'Edits by hand') };
 }
 
-/** Puts a commit, or the lack of one, on the task's branch. */
+/** Points the task's branch at a commit. With no commit, earlier work moves from the branch to a kept ref. */
 export async function saveWork(
   resources: Resources,
   { identity: { id }, work: { saved: work } }: TaskContext,

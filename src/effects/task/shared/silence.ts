@@ -6,7 +6,7 @@ import { aboutJob, notify, userConfig } from '../../notices.js';
 import { lineage, privateEnv } from '../../resources.js';
 import type { EffectRun } from '../../runtime.js';
 
-/** Tells the user, once an attempt, of a coder that has printed nothing for a long time. */
+/** Notifies the user, at most once for each attempt, when a coder has printed nothing for a long time. */
 export function silenceWatch(
   { runtime, context }: EffectRun<'task'>,
   { setup }: FrozenTask,
