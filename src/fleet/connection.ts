@@ -33,7 +33,7 @@ export function connectionOptions(
       address,
     };
   } catch (error) {
-    // A parser's message goes on to quote the file, which may hold a key.
+    // Only the first line is kept: the parser's message goes on to quote the file, which may hold a key.
     const message = `Temporal's client settings cannot be read: ${messageOf(error).split('\n')[0]}.`;
     throw new Refusal('fleet_bad_settings', message, 'Correct the TEMPORAL_* variables or temporal.toml.');
   }
@@ -48,7 +48,8 @@ export function clientFor(sdk: Sdk, fleet: FleetSettings, env: Env): Client {
   const known = clients.get(key);
   if (known) return known;
   const { Client, Connection } = sdk.load('@temporalio/client');
-  // The SDK's own retries would hide an outage for half a minute, and gRPC's back-off its end for two.
+  // By default the SDK's retries hide an outage for half a minute, and gRPC takes up to two
+  // minutes to reconnect after one.
   const settings = { interceptors: [], channelArgs: { 'grpc.max_reconnect_backoff_ms': 2000 } };
   const client = new Client({ connection: Connection.lazy({ ...options, ...settings }), namespace: fleet.namespace });
   clients.set(key, client);
@@ -68,7 +69,7 @@ export async function liveWorkers(client: Client, { namespace, task_queue: name 
     .map(({ identity }) => identity ?? '');
 }
 
-/** Why the server did not answer. If it did, and refused, that is thrown. */
+/** Says why the server could not be reached. If it was reached and refused the call, this throws a refusal instead. */
 export function outageOf(error: unknown, address: string): string {
   const { code, details, cause, name } = error as Error & { code?: unknown; details?: string };
   if (cause) return outageOf(cause, address);

@@ -20,13 +20,13 @@ function required<T>(part: T | undefined): T {
   return part;
 }
 
-/** The prompt says all that a coder needs of these. */
+/** Leaves out the spec, guidance and criteria, which are not redacted. The worker gets them in the redacted prompt. */
 function withoutTexts(resources: Resources, assignment: Assignment): Assignment {
   const title = resources.redactor()(assignment.task.title);
   return { ...assignment, task: { ...assignment.task, title, spec: '', guidance: [], criteria: [] } };
 }
 
-/** What a coder that was stopped half-way has handed in. */
+/** Stops a coder that still runs, as after a cancel, and fetches the work that its worker hands in. */
 async function salvage(
   resources: Resources,
   link: Link,
@@ -43,7 +43,7 @@ async function salvage(
   return message ? absorb(resources, link, step, message, assignment) : undefined;
 }
 
-/** The commit is made again here, where the user's identity and signing key are. */
+/** Commits a worker's tree again on this machine, which has the user's identity and signing key. */
 async function adopt(
   resources: Resources,
   assignment: Assignment,
@@ -51,7 +51,7 @@ async function adopt(
 ): Promise<Captured['commit']> {
   const { git, setup } = resources;
   const target = `refs/heads/${assignment.task.plan?.target ?? setup.base}`;
-  // A coder may have taken in newer commits. Those that only its own clone has on the target count as its work.
+  // The coder may have merged newer commits. If our target does not have them, they count as its work and are judged.
   const isKnown = work.start === assignment.start || (await isAncestor(git, work.start, target));
   const [start, { tree }] = await Promise.all([
     revision(git, isKnown ? work.start : assignment.start),
@@ -60,7 +60,10 @@ async function adopt(
   return commitOf(resources, assignment, start, tree);
 }
 
-/** Workers on other machines. `env` is the submitter's whole environment, with its logins to Temporal and the remote. */
+/**
+ * Runs coders and checks on other machines.
+ * `env` is the submitter's whole environment, with its logins to Temporal and the remote.
+ */
 export function fleetExecutor(fleet: FleetSettings, env: Env): Executor {
   const link = ({ repository, setup }: Resources, settings = fleet): Link =>
     linkTo(repository.commonDir, { fleet: settings, home: setup.home, root: setup.root }, env);
@@ -71,7 +74,7 @@ export function fleetExecutor(fleet: FleetSettings, env: Env): Executor {
     async code(resources, assignment, text, onSilence) {
       const prompt = resources.redactor()(text);
       if (prompt !== text) resources.note('The prompt held what looks like a secret, and the worker got it redacted.');
-      // The mark of a launched coder: a restarted supervisor gives it its slot back, and asks no budget for it again.
+      // Marks the coder as launched, so that a restarted supervisor gives it its slot back and skips the budget check.
       mkdirSync(join(resources.dir, CODER), { recursive: true, mode: 0o700 });
       writeFileSync(join(resources.dir, CODER, 'claim'), '');
       const order = { kind: 'code', assignment: withoutTexts(resources, assignment), prompt } as const;
@@ -81,7 +84,8 @@ export function fleetExecutor(fleet: FleetSettings, env: Env): Executor {
 
     async capture(resources, assignment, runHook) {
       const step = lastCoder(resources);
-      // Once its work is on record, the task no longer stands where that coder began.
+      // If the task's start or work has changed since that coder was sent out, its result is
+      // already saved or out of date.
       if (step?.entry.given !== givenTo(assignment)) return null;
       const report =
         step.entry.report ?? (await salvage(resources, link(resources, step.entry.fleet), step, assignment));

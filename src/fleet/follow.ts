@@ -21,7 +21,7 @@ export interface Watcher {
   onWait: (line: string) => void;
 }
 
-/** Why a step is not running. One with a `fault` may last only for `wait_timeout`. */
+/** Why a step is not running. If the reason has a `fault`, the task halts with it after `wait_timeout`. */
 interface Wait {
   line: string;
   fault?: { reason: HaltReason; remedy: string };
@@ -96,7 +96,7 @@ export async function follow(link: Link, entry: SentStep, { signal, onProgress, 
         signal.throwIfAborted();
         if (error instanceof WorkflowFailedError) throw faultOfWorkflow(link, error);
         result = null;
-        // A server that has lost its database is given the step again.
+        // If the server has lost the workflow, as with its database, the next round starts it again.
         const cause = error instanceof WorkflowNotFoundError ? 'it has lost the step' : outageOf(error, fleet.address);
         const fault = { reason: 'fleet_unreachable', remedy: 'Start it, or correct `fleet.address`' } as const;
         wait = { line: `waiting for the Temporal server at ${fleet.address} (${cause})`, fault };
@@ -106,7 +106,7 @@ export async function follow(link: Link, entry: SentStep, { signal, onProgress, 
       const about = wait?.fault?.reason ?? wait?.line;
       if (wait && about !== said) onWait(wait.line);
       said = about;
-      // Counted from its first sighting, so that a machine that wakes from sleep does not give up at once.
+      // Counted from when the trouble was first seen, so that a laptop that wakes from sleep does not give up at once.
       troubleSince = wait?.fault ? (troubleSince ?? Date.now()) : null;
       if (wait?.fault && Date.now() - (troubleSince ?? 0) >= fleet.wait_timeout) {
         const hint = `Gave up ${wait.line} after fleet.wait_timeout (${ms(fleet.wait_timeout)}).`;
@@ -118,7 +118,7 @@ export async function follow(link: Link, entry: SentStep, { signal, onProgress, 
   }
 }
 
-/** Asks a step to stop. One that has ended, or whose server is away, cannot be asked, and that is no error. */
+/** Asks a step to stop. False if it has already ended or the server is down, which is no error. */
 export function cancel({ client }: Link, { workflowId }: SentStep): Promise<boolean> {
   return promptly(client, () => client.workflow.getHandle(workflowId).cancel()).then(
     () => true,

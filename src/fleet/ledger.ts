@@ -11,7 +11,10 @@ import { listFolder, replaceFile, syncFolder } from '../system/files.js';
 import type { Resources } from '../work/resources.js';
 import { stepResultSchema, ticketSchema } from './messages.js';
 
-/** A step that was sent out. It is on disk before anything is on the remote, so nothing there is ever forgotten. */
+/**
+ * The record of a step for a worker.
+ * It is saved before anything is pushed, so that clean-up finds every ref even after a crash.
+ */
 const sentStepSchema = z.object({
   at: number,
   fleet: fleetSettingsSchema,
@@ -25,7 +28,7 @@ const sentStepSchema = z.object({
   given: z.optional(text),
   /** Set once the step has ended. */
   report: z.optional(stepResultSchema),
-  /** The remote's ref of work that is now safe in this repository. */
+  /** The remote ref of work that has been fetched into this repository. Clean-up may delete it. */
   taken: z.optional(text),
 });
 
@@ -34,7 +37,7 @@ export type SentStep = z.infer<typeof sentStepSchema>;
 const openFolder = (stateDir: string, machine: string): string => join(stateDir, 'fleet', 'open', machine);
 export const retiredFolder = (stateDir: string): string => join(stateDir, 'fleet', 'retired');
 
-/** An effect's folder is named for its step, inside one named for its machine. */
+/** Reads the machine and the step from the effect's folder, which is `<machine>/<step>`. */
 export const effectKey = ({ dir }: Resources): { machine: string; step: string } => ({
   machine: basename(dirname(dir)),
   step: basename(dir),
@@ -69,7 +72,7 @@ export function lastCoder(resources: Resources): { path: string; entry: SentStep
     .sort((a, b) => stepOf(b.path) - stepOf(a.path))[0];
 }
 
-/** Gives up the steps of a machine that has come to rest. `runFolder` is the folder of its effects. */
+/** Marks the steps of a task or train that has stopped for clean-up. `runFolder` is the folder of its effects. */
 export function retireSteps(stateDir: string, runFolder: string): boolean {
   const folder = openFolder(stateDir, basename(runFolder));
   if (!existsSync(folder)) return false;

@@ -6,7 +6,7 @@ import type { SentStep } from './ledger.js';
 import { Remote } from './remote.js';
 import { findSdk, type Sdk } from './sdk.js';
 
-/** A supervisor's two ways to its workers. */
+/** How a supervisor reaches its workers: Temporal schedules the steps, and the git remote carries their data. */
 export interface Link {
   fleet: FleetSettings;
   sdk: Sdk;

@@ -3,7 +3,7 @@ import { usageSchema } from '../../machines/schemas.js';
 import type { Setup } from '../store/blobs.js';
 import { checkedSchema, codedSchema, type Assignment, type CheckRequest } from '../work/executor.js';
 
-/** What a worker is to do. Both ends have the same version, or the order is not read. */
+/** What a worker is to do. It needs no schema, since a worker refuses a ticket from another version of Signalbox. */
 export type Order =
   | { kind: 'code'; assignment: Assignment; prompt: string }
   | { kind: 'check'; setup: Setup; request: CheckRequest; alone: boolean; priority: number };

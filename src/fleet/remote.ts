@@ -12,9 +12,9 @@ import type { Env } from '../system/home.js';
 import { createRedactor } from '../system/redact.js';
 import { clip } from '../system/text.js';
 
-/** A step's order and reports. They go when its task or train comes to rest. */
+/** Holds each step's order and reports. They are deleted when the step's task or train stops. */
 export const STEP_REFS = 'refs/signalbox/steps';
-/** Coders' work. What the supervisor has taken goes with the step; the rest stays. */
+/** Holds coders' work. A ref is deleted only once the supervisor has fetched it, so a lost worker's work stays. */
 export const workRefs = (taskId: string): string => `refs/signalbox/work/${taskId}`;
 const orderRef = (key: string): string => `${STEP_REFS}/${key}/order`;
 const reportRef = (key: string, commit: string): string => `${STEP_REFS}/${key}/report-${commit}`;
@@ -33,15 +33,16 @@ const FETCH = [
   '--refmap=',
 ];
 
-/** These commits never reach a branch, so they need nobody's identity. */
+/** The author of the fleet's own commits. They never reach a branch, so a worker needs no git identity. */
 export const COURIER: Env = {
   ...{ GIT_AUTHOR_NAME: 'Signalbox', GIT_AUTHOR_EMAIL: 'fleet@signalbox.invalid' },
   ...{ GIT_COMMITTER_NAME: 'Signalbox', GIT_COMMITTER_EMAIL: 'fleet@signalbox.invalid' },
 };
 
 /**
- * The git remote, as the way between a supervisor and its workers. A message is a commit that holds one JSON file,
- * and its parent is the commit that it speaks of. So it has no size limit, and Temporal's history holds none of it.
+ * Carries messages between a supervisor and its workers through the git remote, so that they have no size limit and
+ * stay out of Temporal's history. A message is a commit with one JSON file, whose parent is the commit that it is
+ * about.
  */
 export class Remote {
   private readonly git: Git;
@@ -62,7 +63,7 @@ export class Remote {
     this.redact = createRedactor(Object.values(hidden));
   }
 
-  /** Makes a message. `folder` is for its file. */
+  /** Commits a message, with `about` as its parent. The JSON file is written in `folder`. */
   async pack(folder: string, message: object, about: string | null): Promise<string> {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     writeFileSync(join(folder, FILE), JSON.stringify(message));
@@ -78,7 +79,7 @@ export class Remote {
   async readOrder(key: string, order: string): Promise<unknown> {
     await this.reach(FETCH, [orderRef(key)]);
     await this.largeFiles('fetch', `${order}^`);
-    // A fetch asks only for what no local ref reaches.
+    // Without a local ref to this order, the next fetch would download its history again.
     await this.git.attempt(['update-ref', 'refs/signalbox/last-order', order]);
     return this.unpack(order);
   }
@@ -111,7 +112,7 @@ export class Remote {
     await this.reach(PUSH, [`${commit}:${ref}`]);
   }
 
-  /** LFS moves its files from a hook, and the engine's git runs none. */
+  /** Git LFS normally transfers its files from a hook. The engine's git runs no hooks, so this does it. */
   async largeFiles(direction: 'push' | 'fetch', commit: string): Promise<void> {
     if (listFolder(this.lfsStore).length > 0) await this.reach(['lfs', direction], [commit]);
   }
@@ -129,7 +130,7 @@ export class Remote {
     return JSON.parse(await this.git.run(['cat-file', 'blob', `${commit}:${FILE}`]));
   }
 
-  /** Networks hiccup, so each call has three tries. */
+  /** Runs a git command against the remote, with up to three tries in case the network fails. */
   private async reach(command: string[], refspecs: string[], [pause, ...pauses] = PAUSES_MS): Promise<string> {
     const { code, stdout, stderr } = await this.git.attempt([...command, '--', this.name, ...refspecs]);
     if (code === 0) return stdout;

@@ -37,7 +37,7 @@ export function findSdk(home: string, role: keyof typeof NEEDS): Sdk {
   const folder = join(home, 'fleet');
   const paths = [folder, fileURLToPath(new URL('.', import.meta.url))];
   try {
-    // The packages that these depend on are looked for from where they are.
+    // Also search from each of these packages, to find their own dependencies.
     paths.unshift(...NEEDS[role].map((name) => packages.resolve(name, { paths })));
   } catch (error) {
     if (codeOf(error) !== 'MODULE_NOT_FOUND') throw error;

@@ -26,7 +26,7 @@ export const keptAt = ({ remote }: Link, { taskId }: Assignment): string =>
 
 async function newEntry(resources: Resources, { fleet, remote }: Link, name: string, order: Order): Promise<SentStep> {
   const { machine, step } = effectKey(resources);
-  // Other repositories on the server have machines and steps of the same names.
+  // Random, because other repositories on the same server have machines and steps of the same names.
   const key = randomBytes(8).toString('hex');
   const about =
     order.kind === 'code' ? (order.assignment.work?.commit ?? order.assignment.start) : order.request.commit;
@@ -45,7 +45,7 @@ async function newEntry(resources: Resources, { fleet, remote }: Link, name: str
   };
 }
 
-/** Takes in a report: its lines, usage and logs, and a local ref for its work. */
+/** Saves what a worker reported: its log lines, notes, usage and output, and a local ref for its work. */
 export async function absorb(
   resources: Resources,
   { remote }: Link,
@@ -74,7 +74,7 @@ export async function absorb(
   return report;
 }
 
-/** Has a worker carry out an order, or re-attaches to the one that does. */
+/** Has a worker carry out an order. After a restart, it re-attaches to the step that was already sent. */
 export async function runStep(
   resources: Resources,
   link: Link,

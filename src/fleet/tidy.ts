@@ -11,14 +11,14 @@ import { STEP_REFS } from './remote.js';
 
 const GIVE_UP_MS = 7 * 24 * 3_600_000;
 
-/** Steps that retire while one round runs are cleaned up together in the next. */
+/** One clean-up at a time. Steps that retire meanwhile are handled together by the next. */
 const inTurn = pLimit(1);
 
 /** `entries` share one server and remote. */
 async function cleanUp(commonDir: string, first: SentStep, entries: SentStep[], env: Env): Promise<void> {
   const { client, remote } = linkTo(commonDir, first, env);
   const open = entries.filter(({ sent, report }) => sent && !report);
-  // One that cannot be ended now will find its order gone.
+  // A failure is ignored: that step's order is deleted below, so its worker cannot report.
   await Promise.allSettled(
     open.map(({ workflowId }) => promptly(client, () => client.workflow.getHandle(workflowId).terminate('Not needed'))),
   );

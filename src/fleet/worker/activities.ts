@@ -17,7 +17,8 @@ export function activitiesOf(sdk: Sdk, site: Site, leaving: AbortSignal): Activi
       const context = Context.current();
       const feed = new Feed(site.name);
       const signal = AbortSignal.any([context.cancellationSignal, leaving]);
-      // Temporal also cancels an activity that it has given to another worker.
+      // Temporal also cancels an activity after giving it to another worker.
+      // Only a cancel that was requested still wants a report.
       const isOurs = (): boolean => !signal.aborted || context.cancellationDetails?.cancelRequested === true;
       const beat = (): void => context.heartbeat(feed.heartbeat());
       const beating = setInterval(beat, HEARTBEAT_MS);

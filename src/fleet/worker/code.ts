@@ -50,7 +50,7 @@ export async function handIn(
     : undefined;
 }
 
-/** The attempt's logs, which are then the supervisor's to keep. */
+/** Reads the attempt's logs for the report, and deletes them from this worker. */
 export function takeLogs({ repository: { stateDir } }: Site, { taskId, attempt }: Assignment): Report['logs'] {
   const read = (name: string): string =>
     readLogEnd(join(attemptFolder(stateDir, taskId, attempt), name), 2 * LOG_PART_BYTES).text;

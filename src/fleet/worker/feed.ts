@@ -12,7 +12,7 @@ const KEPT_CHARS = 1024 * 1024;
 const MOST_COPY_FILES = 200;
 const MOST_COPY_BYTES = 256 * 1024;
 
-/** The lines of the `copy` files, and the values that they set. Past the limits, files are data rather than settings. */
+/** The lines and values in the `copy` files, to redact. Files beyond the limits are taken to be data, and are skipped. */
 function copiedTexts(root: string, copy: string[]): string[] {
   const paths = copy.map((path) => join(root, path));
   const lines: string[] = [];
@@ -33,7 +33,7 @@ function copiedTexts(root: string, copy: string[]): string[] {
   return lines.flatMap((line) => [line, line.replace(/^[^=:]*[=:]\s*["']?/, '').replace(/["']?,?\s*$/, '')]);
 }
 
-/** Collects what a step has to tell its supervisor. */
+/** Collects a step's log lines, notes and usage, for its heartbeats and its report. */
 export class Feed {
   readonly notes = new Set<string>();
   readonly usage: Usage[] = [];
@@ -45,7 +45,7 @@ export class Feed {
 
   constructor(private readonly worker: string) {}
 
-  /** Heartbeats can end up in Temporal's history, so a coder that prints a `copy` file must not put it there. */
+  /** Redacts the `copy` files' content. If a coder prints `.env`, a heartbeat would otherwise put it in Temporal's history. */
   hideCopies(root: string, copy: string[]): void {
     if (copy.length > 0) this.redact = createRedactor(copiedTexts(root, copy));
   }

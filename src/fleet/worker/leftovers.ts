@@ -13,7 +13,7 @@ export const stepsFolder = ({ repository }: Site): string => join(repository.sta
 const heldFolder = ({ repository }: Site): string => join(repository.stateDir, 'held');
 const heldPath = (site: Site, taskId: string): string => join(heldFolder(site), taskId);
 
-/** Records that a worktree is about to hold work which is nowhere else. */
+/** Records that a coder is about to write work, so that a worker that is killed can push it at its next start. */
 export function hold(site: Site, assignment: Assignment): void {
   replaceFile(heldPath(site, assignment.taskId), JSON.stringify(assignment));
   syncFolder(heldFolder(site));
@@ -37,7 +37,7 @@ export async function clearStep(site: Site, dir: string): Promise<void> {
   await removed;
 }
 
-/** Children outlive a worker that is killed. Its steps have gone to others by now, so they are ended. */
+/** Cleans up after a worker that was killed: ends its children, whose steps have gone to other workers, and pushes their work. */
 export async function clearLeftovers(site: Site): Promise<void> {
   for (const name of listFolder(stepsFolder(site))) await clearStep(site, join(stepsFolder(site), name));
   for (const taskId of listFolder(heldFolder(site)).filter((name) => !name.endsWith('.new')))

@@ -18,7 +18,7 @@ export interface WorkerStep {
   isOurs: () => boolean;
 }
 
-/** The coder of each task. A worker that was cut off for a while may be given the step again that it still runs. */
+/** The running coder of each task. After a network outage, Temporal may give this worker a step that it is still running. */
 const coders = new Map<string, { stop: AbortController; ended: Promise<unknown> }>();
 
 function failure(site: Site, error: unknown): Partial<Report> {
@@ -42,7 +42,7 @@ async function code(
   if (ending?.kind === 'fault') ending.fault.hint = onWorker(site, ending.fault.hint);
   try {
     const captured = await handIn(site, resources, assignment, ending?.kind === 'finished').catch((error: unknown) => {
-      // Stopped in the pre-commit hook.
+      // The step was stopped during the pre-commit hook, so hand in the work without it.
       if (resources.signal.aborted) return handIn(site, resources, assignment, false);
       throw error;
     });

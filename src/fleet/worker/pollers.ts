@@ -9,7 +9,7 @@ import { queueOf } from '../ticket.js';
 import { activitiesOf, HEARTBEAT_MS } from './activities.js';
 import type { Site } from './site.js';
 
-/** A worker that hangs still holds its polls, and each can swallow a step until `worker_timeout`. */
+/** Kept low: a worker that hangs keeps its polls open, and a step given to one is stuck until `worker_timeout`. */
 const MOST_POLLS = 2;
 
 /** The workflow must be bundled with the very SDK that runs it, wherever that is installed. */
@@ -53,7 +53,7 @@ export async function createWorkers(
     // Draining lets every step end; `leaving` is what cuts them short.
     shutdownGraceTime: '20 days',
   });
-  // A cached workflow would wait for its own worker, even a lost one.
+  // No cache: Temporal sends a cached workflow back to the same worker, and would wait for it even if it is lost.
   const workflows = { workflowBundle, maxCachedWorkflows: 0, maxConcurrentWorkflowTaskPolls: MOST_POLLS };
   const coders = await Worker.create({ ...settings('code', concurrency), ...workflows });
   return { connection, workers: [coders, await Worker.create(settings('check', site.checkLimit))] };

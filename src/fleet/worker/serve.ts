@@ -67,7 +67,7 @@ export async function serve(options: WorkerOptions): Promise<void> {
   const stop = (): void => workers.forEach((worker) => worker.getState() === 'RUNNING' && worker.shutdown());
   if (draining.aborted) stop();
   draining.addEventListener('abort', stop);
-  // The engine's git never repacks, and in this clone nobody else's does.
+  // The engine's git never repacks, and nobody else runs git in a worker's clone, so loose objects would pile up.
   const repack = (): Promise<unknown> => spawnGit(['gc', '--auto', '--quiet'], { cwd: repository.root, env });
   setInterval(() => void repack().catch(() => undefined), REPACK_MS).unref();
   say(`${site.name} joined ${fleet.task_queue} at ${fleet.address}; coders: ${concurrency}, checks: ${checks}`);

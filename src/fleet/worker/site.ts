@@ -19,5 +19,5 @@ export interface Site {
   say: (line: string) => void;
 }
 
-/** Paths and refs in a message mean nothing without their machine. */
+/** Names the worker in a message, so that the reader knows which machine its paths and refs are on. */
 export const onWorker = ({ name }: Site, text: string): string => `On the worker ${name}: ${text}`;
