@@ -8,7 +8,7 @@ import { optionalArg, SignalboxCommand, usageError, type Answer } from './cli/co
 import { backgroundFlag, retryFlags, setupFlags } from './cli/flags.js';
 import { retryRequest } from './cli/retry-request.js';
 
-/** The flags that belong to one way of running alone. */
+/** The flags that work with only one of the three ways to run. */
 const OWN_FLAGS = {
   'a spec': ['check', 'spec-file', 'module', 'no-isolation'],
   '--plan': ['plan', 'reset'],
@@ -75,7 +75,7 @@ export default class RunSummary extends SignalboxCommand {
   async run(): Promise<Answer> {
     const { args, flags } = await this.parse(RunSummary);
     const { plan, retry, mode, delivery, model } = flags;
-    // The operations are loaded late, beside the supervisor's own start.
+    // The operations are imported late, so that they load while the supervisor starts.
     const follow = async (start: () => Promise<JobView>): Promise<Answer> => {
       expectWork(this.context);
       return (await import('./cli/follow.js')).startAndFollow(this.context, flags.background, start);

@@ -28,7 +28,7 @@ export default class Serve extends SignalboxCommand {
     if (transport === 'stdio' && port !== undefined)
       throw usageError('--port needs --transport streamable-http or sse.');
     const context = openContext(resolve(repo), { by: 'orchestrator', via: 'mcp', env: process.env });
-    // A client knows the repository, but not the folder that the server was started in.
+    // Relative paths start at the repository's root: a client does not know where the server was started.
     const view = await serve({ ...context, cwd: context.repository.root }, { transport, port, tunnel, mode });
     if (!view && process.stdin.isTTY) console.error('Waiting for an MCP client on standard input. Ctrl-C ends it.');
     if (!view) return null;

@@ -43,7 +43,7 @@ export default class Validate extends SignalboxCommand {
     mode: setupFlags.mode,
   };
 
-  /** Exit 1 is a verdict here. */
+  /** Exit 1 means `blocker` here, so a refusal needs another code. */
   override refusalExit = (code: string): number => EXITS[code === 'internal_error' ? code : 'validator_error'];
 
   async run(): Promise<Answer> {

@@ -24,7 +24,7 @@ import { INSTRUCTIONS, TOOLS } from './tools/index.js';
 
 type Extra = RequestHandlerExtra<ServerRequest, ServerNotification>;
 
-/** Later than this, the same call is new work. */
+/** A call that is repeated within this time counts as a resend. After it, the same call starts new work. */
 const RESEND_MS = 5 * 60_000;
 
 function parseArguments({ name, input }: Tool, given: object): Record<string, unknown> {
@@ -65,7 +65,8 @@ export function newConnection({ closing, ...settings }: Settings): Server {
       unanswered.set(asked, key);
       setTimeout(() => unanswered.delete(asked), RESEND_MS).unref();
     };
-    // To stop waiting for a plan is not to miss its start, and the next run may be of an edited plan.
+    // Not with `wait`: there a client gives up on the plan's end, not its start, and may edit
+    // the plan and run it again.
     if (!wait) signal.addEventListener('abort', remember);
     return { key, asked };
   }

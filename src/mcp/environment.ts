@@ -30,7 +30,7 @@ export function publicBase(env: Env): string | undefined {
   return setting(env, 'SIGNALBOX_PUBLIC_BASE_URL', url, 'an http(s) URL without a query')?.replace(/\/+$/, '');
 }
 
-/** Unless one is given, it is kept with the repository's state, so that a client's registration outlives the server. */
+/** The token from SIGNALBOX_MCP_TOKEN, or else one that is stored, so that a client's settings still work after a restart. */
 export function bearerToken({ repository, sender }: Context): string {
   const form = '16 or more ASCII characters without spaces';
   const path = join(repository.stateDir, 'mcp.token');

@@ -13,7 +13,7 @@ const LEVELS = [
   { chars: 250, items: 3 },
   { chars: 200, items: 1 },
 ];
-/** From here on, a page with fewer items is better than shorter texts. */
+/** From this level on, a list is split into pages before its texts are cut any shorter. */
 const PAGING_LEVEL = 3;
 const MOST_CUTS_NAMED = 12;
 const PORTION_BYTES = 6000;
@@ -25,7 +25,7 @@ export interface Fitting<Reply> {
   render: (view: View) => Reply;
   /** How to get what is cut. */
   rest: string;
-  /** A text that `portion` has sized, and that a cursor continues. It is never cut. */
+  /** The field whose text `portion` has already sized. It is never cut, since its cursor would then skip text. */
   whole?: string;
   pages?: { key: string; cursor: (kept: number) => string };
 }
@@ -81,7 +81,7 @@ export function fit<Reply>(view: View, { render, rest, whole, pages }: Fitting<R
     return render(cuts.size > 0 ? { ...part, cut: { fields: [...cuts].slice(-MOST_CUTS_NAMED), rest } } : part);
   };
   const fits = (reply: Reply): boolean => bytesOf(reply) <= MOST_REPLY_BYTES;
-  // No item is smaller than this, so a longer list need not be tried whole.
+  // Every item takes at least 100 bytes, so no more than this many can fit.
   const most = Math.min(list.length, MOST_REPLY_BYTES / 100);
 
   for (const [index, level] of LEVELS.entries()) {

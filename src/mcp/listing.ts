@@ -9,7 +9,7 @@ const ANNOTATIONS: Record<Tool['effect'], ToolAnnotations> = {
   stops: { readOnlyHint: false, destructiveHint: true, idempotentHint: true },
 };
 
-/** Fields that decide nothing. Replies have them, but listing them for every tool is not worth the room. */
+/** Fields that a client needs for no decision. Replies have them, but `tools/list` leaves them out to save tokens. */
 const UNLISTED = /^(usage|duration_ms|\w+_at|history|versions|notes|parent_job_id|title)$/;
 
 function outline(field: z.core.$ZodType): { type?: string | string[]; enum?: unknown[] } {

@@ -37,7 +37,7 @@ export function answer({ name, say, rest, whole, pages }: Tool, args: object, vi
   });
 }
 
-/** Hints name commands; a client has tools. */
+/** Hints name shell commands. These replace them with the tools that an MCP client has. */
 const TOOL_OF_COMMAND: [RegExp, string][] = [
   [/`signalbox job list`/, 'list_jobs'],
   [/`signalbox task list` shows the tasks/, 'list_jobs shows each job with its task_id'],

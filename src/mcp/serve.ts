@@ -41,7 +41,7 @@ async function start(context: Context, options: ServeOptions, closing: AbortCont
   };
 
   if (transport === 'stdio') {
-    // Calls under way are still answered. After them, nothing keeps the process.
+    // When the input ends, calls under way are still answered, and then the process exits.
     process.stdin.once('end', () => closing.abort());
     closing.signal.addEventListener('abort', () => process.stdin.destroy());
     const server = newConnection(settings);

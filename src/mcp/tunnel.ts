@@ -6,12 +6,12 @@ import { listenOnLoopback } from '../web/guard.js';
 import type { WatchLinks } from '../web/watch.js';
 
 const START_MS = 30_000;
-/** When it fails, cloudflared names the address of the service that hands tunnels out. */
+/** The tunnel's address. `api.` is excluded because cloudflared prints that host in its errors. */
 const ADDRESS = /https:\/\/(?!api\.)[a-z0-9-]+\.trycloudflare\.com/;
 
 /**
- * Starts a Cloudflare quick tunnel to a port of its own, on which only the watch pages exist.
- * Gives a reader of its origin, which is null once cloudflared has ended.
+ * Starts a Cloudflare quick tunnel to a separate port that serves only the watch pages.
+ * The returned function gives the tunnel's origin, or null once cloudflared has ended.
  */
 export async function openTunnel(links: WatchLinks, closing: AbortSignal): Promise<() => string | null> {
   const pages = await listenOnLoopback((request, response) => {

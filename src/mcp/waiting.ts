@@ -20,7 +20,7 @@ export async function within<T>(call: Call, seconds: number, work: (signal: Abor
   }
 }
 
-/** The moves of an open job that are more than waiting for it, such as those for a plan's halted task. */
+/** What an open job needs from someone, such as a retry of a plan's halted task. Waiting and cancelling do not count. */
 const needsOf = ({ next }: JobSummary): string[] =>
   next.filter(({ action }) => !['wait', 'cancel', 'revoke'].includes(action)).map((move) => JSON.stringify(move));
 
@@ -35,7 +35,7 @@ export async function follow(call: Call, id: string, seconds: number): Promise<J
     if (now - lookedAt < LOOK_MS) return false;
     lookedAt = now;
     const job = jobSummary(context, load(context, 'job', jobId));
-    // Progress that arrives together with the answer is an error to some clients.
+    // Return before sending progress: some clients fail on progress that arrives together with the answer.
     if (job.exit_code !== null || needsOf(job).some((need) => !told.get(jobId)?.includes(need))) return true;
     const message = `${jobId}: ${job.state ?? job.status}`;
     if (message !== said.message || now - said.at >= REPEAT_PROGRESS_MS) {

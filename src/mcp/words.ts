@@ -13,7 +13,7 @@ export const lines = (...parts: Part[]): string => parts.filter(Boolean).join('\
 const isEmpty = (value: unknown): boolean =>
   value === null || value === '' || (Array.isArray(value) && value.length === 0);
 
-/** JSON without the fields that say nothing. */
+/** JSON without the fields that are null or empty. */
 export const facts = (view: object): string =>
   JSON.stringify(view, (key, value: unknown) => (key && isEmpty(value) ? undefined : value));
 

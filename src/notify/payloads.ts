@@ -26,7 +26,7 @@ function ntfy(message: Message): Payload {
   };
 }
 
-/** Mentions and links are written `<…>` in Slack, so these three escapes disarm them. */
+/** Slack writes mentions and links as `<…>`. Escaping stops a task's title from pinging a channel. */
 function slack(message: Message): Payload {
   const text = describe(message, TEXT_BYTES).replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
   return jsonPayload({

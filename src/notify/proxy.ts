@@ -4,7 +4,7 @@ export type Route = (address: URL, request: RequestInit) => Promise<Response>;
 
 const withScheme = (proxy: string): string => (proxy && !proxy.includes('://') ? `http://${proxy}` : proxy);
 
-/** Node's own fetch knows no proxy. This machine is always reached direct. */
+/** Node's own fetch ignores proxy variables. Requests to this machine never go through the proxy. */
 export function throughProxy(http: string, https: string, except: string): Route {
   const dispatcher = new EnvHttpProxyAgent({
     httpProxy: withScheme(http),

@@ -49,7 +49,7 @@ export function keptWork(context: Context, limit: number): ReturnType<typeof pag
     const name = task.snapshot.context.identity.plan?.name;
     const plan = name === undefined ? null : load(context, 'plan', name).snapshot.context;
     if (!plan) return taskSummary(context, task);
-    // A reset or an edit has taken it out of its plan.
+    // The task is no longer part of its plan, after a reset or an edit.
     if (!hasTask(plan, id)) return null;
     for (const node of plan.nodes) inPlans.add(node.task?.taskId);
     const job = jobSummary(context, load(context, 'job', plan.jobs.at(-1) ?? ''));

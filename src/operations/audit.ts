@@ -29,7 +29,7 @@ class Chain {
   entries = 0;
   hash = '';
   private bytes = 0;
-  /** The last line read has no end. */
+  /** The last line read has no newline: it is being written, or was cut off. */
   torn = false;
   /** The last transition of each machine, by `<kind>.<id>`. */
   readonly transitions = new Map<string, { seq: number; to: unknown }>();
@@ -96,7 +96,7 @@ export async function verifyAudit({ repository: { stateDir } }: Context): Promis
       const problem = disagreement(stateDir, chain, record);
       if (problem) problems.set(record, problem);
     }
-    // A supervisor writes the log and then the records, so a difference may last only a moment.
+    // A supervisor writes the log before the records, so while one runs, a mismatch may be gone at the next look.
     const writing = liveSupervisor(stateDir) !== null || sizeOf(journalPath(stateDir)) > 0;
     if (problems.size === 0 && !chain.torn)
       return { valid: true, entries: chain.entries, records: records.size, head: chain.hash || null };

@@ -18,8 +18,8 @@ export function openContext(cwd: string, sender: Sender): Context {
   return { repository, sender, cwd };
 }
 
-/** Lets a supervisor load while the caller loads, reads and checks the work that it is about to submit. */
+/** Starts a supervisor early, so that it loads while the caller still reads and checks the work to submit. */
 export function expectWork({ repository: { commonDir, stateDir } }: Context): void {
-  // A first request that is refused must leave nothing behind.
+  // Only where state exists already: a first request that is refused must not create a state folder.
   if (existsSync(stateDir) && !liveSupervisor(stateDir) && !isDiskFull(commonDir)) supervisorStarter(commonDir)();
 }

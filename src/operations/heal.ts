@@ -75,7 +75,7 @@ function movesAfter(context: Context, { plan_name, path, proposals, proposed_fil
     ...escalated.map((id) =>
       byPerson('authorize', 'An escalation outlives edits, so close it first.', commandLine('authorize', id, '--halt')),
     ),
-    // Over MCP, a rerun after a gate has changed would escalate.
+    // Left to a person: over MCP, a run after a hint has changed would escalate.
     {
       ...runPlanMove(plan_name, path, 'The healed tasks reopen, and their work is judged before any coder runs.'),
       who: 'person',

@@ -8,7 +8,7 @@ import type { Context } from './context.js';
 import { orDamaged } from './records.js';
 import type { RefusalView } from './views/parts.js';
 
-/** The stored machines, as the machines' own rules read them. A damaged record is named where it is listed. */
+/** Reads stored records for the rules in machines/. A damaged record reads as missing here; the lists report it. */
 export function recordsOf({ repository }: Context): Records {
   return {
     read: (kind, id) => orDamaged([], id, () => readDocument(repository.stateDir, kind, id))[0]?.snapshot ?? null,

@@ -47,7 +47,7 @@ export async function proposePlan(
   const source = newPlanSource(plan);
   assertSize(source);
   const existing = readText(path);
-  // A plan that ran from another file has state under this name, which a new plan must not inherit.
+  // A plan of this name may have run from another file. The new plan would inherit its state, so that is refused too.
   const ranFrom = storedPlan(context, name)?.context.version?.path ?? path;
   if ((existing ?? source) !== source || ranFrom !== path) {
     const hint = 'Choose another name, or change its tasks with generate_spec.';

@@ -23,9 +23,9 @@ export type JobProgress = Pick<JobSummary, 'state' | 'attempts' | 'waiting_until
   plans: PlanProgress[];
 };
 
-/** When not all tasks fit, these go first. */
+/** When not all tasks fit on the screen, they are chosen in this order. */
 const BY_INTEREST: TaskStatus[] = ['in_progress', 'blocked', 'errored', 'unmerged', 'pending', 'completed'];
-/** A plan's gap, bar and column titles. */
+/** The rows that a plan takes besides its tasks: a blank line, the progress bar and the column titles. */
 const HEAD_ROWS = 3;
 
 function planProgress(context: Context, plan_name: string, rows: number): PlanProgress {

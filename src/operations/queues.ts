@@ -114,7 +114,7 @@ export async function removeFromQueue(context: Context, fileOrName: string): Pro
   return getQueue(context, (await request(context.repository, 'queue_remove', { plan })).queue);
 }
 
-/** Starts a run of a queue. The job that comes back is accepted, and nothing more. */
+/** Starts a run of a queue, and returns its job without waiting for it. */
 export async function runQueue(context: Context, asked: QueueRunRequest = {}): Promise<JobView> {
   const { repository, sender } = context;
   const { queue = DEFAULT_QUEUE, nonBlocking = false, parallel = 1 } = asked;

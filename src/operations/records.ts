@@ -20,7 +20,7 @@ export function idsMatching({ repository }: Context, kind: Listed, typed: string
   return new StateIndex(repository.stateDir, kind).startingWith(prefix, MOST_CANDIDATES);
 }
 
-/** Every run prints both of its ids, so each stands for the other: a task for its latest job, and a job for its task. */
+/** Users see both ids of a run, so either is accepted: a task id for its latest job, and a job id for its task. */
 function counterpart(context: Context, kind: Listed, typed: string): string | null {
   if (kind === 'job' && typed.startsWith(PREFIXES.task))
     return currentJob(find(context, 'task', typed).snapshot.context);
@@ -50,7 +50,7 @@ export function resolveId(context: Context, kind: Listed, typed: string): string
   );
 }
 
-/** A record that another names, and that must therefore exist. */
+/** Reads a record that must exist, because another record names it. Refuses if it is missing. */
 export function load<K extends Kind>({ repository: { stateDir } }: Context, kind: K, id: string): Document<K> {
   const document = readDocument(stateDir, kind, id);
   if (document) return document;

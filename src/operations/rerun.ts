@@ -21,7 +21,7 @@ export interface RetryRequest extends SetupOptions {
   force?: boolean;
 }
 
-/** Work is run again from the checkout that submitted it, whose protocol it answers to, if that still exists. */
+/** Work runs again under the protocol of the checkout that submitted it, if that checkout still exists. */
 export function inCheckoutOf(context: Context, { root }: Setup): Context {
   return existsSync(join(root, '.git')) ? { ...context, repository: { ...context.repository, root } } : context;
 }
@@ -60,7 +60,7 @@ function reworded(context: Context, old: FrozenTask, { guidance, replaceSpec }: 
 export async function retryTask(context: Context, id: string, asked: RetryRequest = {}): Promise<JobView> {
   const { taskId, old } = frozenTask(context, id);
   const task = reworded(context, old, asked);
-  // Asking for `merge` is a landing, which belongs to the run. Frozen into the task, it would pass to an orchestrator.
+  // `merge` applies to this run only. If it were stored in the task, an orchestrator's later retry would land work too.
   const delivery = asked.delivery === 'merge' ? undefined : asked.delivery;
   const { setup, caller } = await refreeze(context, old.setup, { ...asked, delivery });
   assertModule(setup.protocol, task.module);

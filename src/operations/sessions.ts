@@ -81,7 +81,7 @@ function resolveSession(context: Context, typed: string | undefined): string {
   if (typed === undefined) {
     const own = sessionOf(sender);
     const named = sender.session !== undefined || Boolean(sender.env.SIGNALBOX_SESSION);
-    // Someone who comes back in the morning means last night's.
+    // If today has no jobs yet, use the latest session: someone who comes back in the morning wants last night's.
     return named || jobsOf(context, own).length > 0 ? own : (sessionNames(context)[0] ?? own);
   }
   const names = sessionNames(context).filter((name) => typed && name.startsWith(typed));
@@ -120,7 +120,7 @@ const distinct = <T>(items: T[], key: (item: T) => string): T[] => [
   ...new Map(items.map((item) => [key(item), item])).values(),
 ];
 
-/** The trail of the jobs that one MCP connection, one `SIGNALBOX_SESSION` or one day's commands started. */
+/** The report on the jobs that one MCP connection, one `SIGNALBOX_SESSION` or one day's commands started. */
 export function getSession(context: Context, typed?: string, { limit, cursor }: Paging = {}): SessionView {
   const session = resolveSession(context, typed);
   const entries = jobsOf(context, session).flatMap((id) => (cursor && id >= cursor ? [] : { id }));

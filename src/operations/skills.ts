@@ -16,7 +16,7 @@ export interface InstalledSkill {
   outcome: 'installed' | 'updated' | 'unchanged' | 'edited';
 }
 
-/** The seal tells an older skill of ours from one that somebody has edited. */
+/** Appends a digest of the text. It tells an older skill of ours, which may be replaced, from one that the user edited. */
 const sealed = (text: string): string => `${text}\n<!-- signalbox ${digest(text)} -->\n`;
 
 /** Claude Code has a folder of its own, and the other agents share one. With no agent known, both are filled. */

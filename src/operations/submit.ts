@@ -47,7 +47,7 @@ export function titleOf(context: Context, spec: string): string {
   return sentence ?? `${/^(.{40,}) /u.exec(start)?.[1] ?? letters.slice(0, TITLE_LENGTH - 1).join('')}…`;
 }
 
-/** Only what was asked for, so that merging with an earlier run's options overrides nothing else. */
+/** Keeps only the options that were given, so that spreading them over an earlier run's options erases none. */
 export function optionsOf({ mode, delivery, model }: SetupOptions): SetupOptions {
   return { ...(mode !== undefined && { mode }), ...(delivery && { delivery }), ...(model && { model }) };
 }
@@ -76,7 +76,7 @@ export function assertIsolation({ coder }: Protocol, isolated: boolean): void {
   );
 }
 
-/** Checks a request and fixes it as a task. Nothing is stored. */
+/** Checks a request and builds the frozen task from it. Nothing is stored. */
 export async function freezeTask(context: Context, asked: TaskRequest): Promise<FrozenTask> {
   const { checks = [], module = null, isolated = true } = asked;
   const spec = cleanText(asked.spec);
@@ -96,7 +96,7 @@ export async function freezeTask(context: Context, asked: TaskRequest): Promise<
   return { title: titleOf(context, spec), spec, criteria, module, isolated, setup, ...unset };
 }
 
-/** Submits a task. The job that comes back is accepted, and nothing more. */
+/** Submits a task, and returns its job without waiting for it. */
 export async function runTask(context: Context, asked: TaskRequest): Promise<JobView> {
   const { repository, sender } = context;
   const task = await freezeTask(context, asked);
@@ -104,7 +104,7 @@ export async function runTask(context: Context, asked: TaskRequest): Promise<Job
   return getJob(context, jobId);
 }
 
-/** Reads a plan and fixes it, or refuses it with all its errors. `base` is that of an earlier run. */
+/** Reads and freezes a plan, or refuses it with all its errors. `base` is that of an earlier run. */
 async function freezePlan(
   context: Context,
   fileOrName: string,

@@ -48,7 +48,7 @@ export function listTasks(
   const entries = new StateIndex(context.repository.stateDir, 'task').newest({ states, before: cursor });
   const read = (id: string): TaskSummary | null => {
     const task = taskSummary(context, load(context, 'task', id));
-    // The index may be a step behind the record, and cuts a long name short.
+    // Checked again, because the index may be a step behind the record and cuts long state names short.
     return !states || states.some((state) => task.state.startsWith(state)) ? task : null;
   };
   const { items, ...rest } = page(entries, read, limit);

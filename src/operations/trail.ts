@@ -21,7 +21,7 @@ export function runOf(job: JobSummary): RunSummary {
   return { job_id, kind, status, title, task_id, plan_name, queue_name, created_at, ended_at, duration_ms, cost };
 }
 
-/** A task as it stands, and how its plan words it for as long as it has not run. */
+/** A task to report on. `planned` gives its wording from the plan, for a task that has not run yet. */
 export interface Traced {
   view: PlanTaskView;
   plan_name: string | null;
@@ -29,7 +29,7 @@ export interface Traced {
 }
 
 function eventsOf({ history, snapshot }: Document<'task'>, task: string): Trail['events'] {
-  // The first arrival is in the task's own row.
+  // The first time that the task was done is not listed as an event, since its row in the report shows that.
   const arrival = history.findIndex(({ state }) => state.startsWith('done.'));
   return history.flatMap((step, index) => {
     const what = index === arrival || step.event === 'integrated' ? null : tellStep(step);

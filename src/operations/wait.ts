@@ -14,7 +14,10 @@ export interface Waiting {
   onBeat?: (jobId: string) => boolean | void;
 }
 
-/** No supervisor of this version will finish a job whose task or plan has a newer format. */
+/**
+ * Refuses a job whose task or plan was stored by a newer Signalbox.
+ * This version cannot finish it, so the wait would never end.
+ */
 function refuseIfNewer(context: Context, jobId: string): void {
   try {
     getJob(context, jobId);

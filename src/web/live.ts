@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { digest } from '../system/digest.js';
 import { sendJson } from './respond.js';
 
-/** Shorter than proxies wait for an answer. */
+/** How long a request is held. It is shorter than the time after which proxies give up. */
 const HOLD_MS = 25_000;
 const LOOK_MS = 100;
 const WAKE_MS = 2000;
@@ -24,7 +24,7 @@ export interface Source<View = unknown> {
   wake?: () => void;
 }
 
-// A running job's duration changes by itself, and the page counts it up.
+// Ignores `duration_ms`, or a running job would count as changed at every look. The page counts the time itself.
 const versionOf = (view: unknown): string =>
   digest(JSON.stringify(view, (key, value: unknown) => (key === 'duration_ms' ? undefined : value)));
 

@@ -4,7 +4,7 @@ import { wakeSupervisor } from '../supervisor/process/discovery.js';
 import { stampOf } from '../system/files.js';
 import type { Source } from './live.js';
 
-/** Some things change with no transition, such as a plan's file or a wait that runs out. */
+/** Views are also read again this often, since some things change with no record written, such as a plan's file. */
 const REFRESH_MS = 5000;
 
 /** A view that is read again only when a record, or one of the other files, has changed. */

@@ -15,7 +15,7 @@ const LINK = /^\/watch\/([\w-]+)\/(\d{1,15})\.([\w-]+)$/;
 const NEW_LINK = 'Ask for a new link with the watch_job tool.';
 const INVALID = new Refusal('link_invalid', 'This link is not valid.', NEW_LINK);
 const EXPIRED = new Refusal('link_expired', 'This link has expired.', NEW_LINK);
-// The cause would name paths on this machine.
+// Replaces the real error, which would show this machine's paths to whoever has the link.
 const UNREADABLE = new Refusal('job_unreadable', 'This job cannot be read.', 'See `signalbox job status`.');
 
 export interface WatchLinks {

@@ -21,7 +21,7 @@ export const requiredArg = (description: string): Arg<string> =>
 export const optionalArg = (description: string): Arg<string | undefined> =>
   stringArg({ description, ignoreStdin: true });
 
-/** There are no plugins or hooks, and looking for them would double the start-up time. */
+/** Stands in for oclif's config. Signalbox has no plugins or hooks, and looking for them would double the start-up time. */
 const BARE_CONFIG = {
   bin: 'signalbox',
   runHook: () => Promise.resolve({ successes: [], failures: [] }),

@@ -17,7 +17,7 @@ function split(argv: string[]): { name: string | null; rest: string[] } {
 export async function dispatch(argv: string[]): Promise<void> {
   const end = argv.includes('--') ? argv.indexOf('--') : argv.length;
   const has = (...flags: string[]): boolean => argv.slice(0, end).some((word) => flags.includes(word));
-  // `report --format json` is another way to say it, for refusals too.
+  // `report --format json` means the same as `--json`, so its refusals are JSON too.
   const json =
     has('--json') || (argv[0] === 'report' && has('--format=json', 'json') && has('--format=json', '--format'));
   const words = argv.filter((word, index) => index > end || word !== '--json');

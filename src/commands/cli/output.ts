@@ -10,7 +10,7 @@ const STYLES = [
 /** Whether lines can be coloured and redrawn. */
 export const isLive = (stream: NodeJS.WriteStream): boolean => stream.isTTY && process.env.TERM !== 'dumb';
 
-/** Colour is added last, to whole lines, so that no escape of anyone else's can reach the terminal. */
+/** Strips escapes, which a coder's output may hold, and only then adds our own colours. */
 export function writeText(text: string, stream: NodeJS.WriteStream = process.stdout): void {
   if (!text) return;
   const safe = plain(text.endsWith('\n') ? text : `${text}\n`);

@@ -10,7 +10,7 @@ const REDRAW_MS = 200;
 const REST_FACTOR = 10;
 const MOST_ROWS = 24;
 
-/** Shows a job's log as it grows, and on a terminal how the job stands. */
+/** Prints a job's log as it grows. On a terminal, it also keeps the job's status below the log. */
 export class Progress {
   private read?: () => string;
   private footer: string[] = [];

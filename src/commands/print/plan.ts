@@ -37,7 +37,7 @@ export function preflightText(tasks: PlanTaskView[]): string {
     : '';
 }
 
-/** A plan that has not landed whole may have landed in part. */
+/** Where a plan's work is. If only some of its tasks have landed, it says how many. */
 export function planDeliveryText(delivery: PlanTaskView['delivery'], tasks: PlanTaskView[]): string {
   const landed = tasks.filter((task) => task.delivery.landed).length;
   if (delivery.landed || landed === 0) return deliveryText(delivery);

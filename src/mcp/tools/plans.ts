@@ -28,13 +28,13 @@ import {
 
 const MOST_NOTES = 10_000;
 
-/** A plan outside the plans folder is known by its name only once it has run. */
+/** Makes `run_plan` moves name the plan as the client did. A plan outside the plans folder needs its path until it has run. */
 function asNamed<View extends { next: Move[] }>(view: View, plan_name: string): View {
   const next = view.next.map((move) => (move.tool === 'run_plan' ? { ...move, arguments: { plan_name } } : move));
   return { ...view, next };
 }
 
-/** A plan that cannot run has a next move too. */
+/** Gives an invalid plan a next move too: to edit it. */
 function advised(view: PlanValidationView, plan_name: string): PlanValidationView {
   if (view.valid) return asNamed(view, plan_name);
   const why = view.task_count === 0 ? 'Add its first task.' : 'Rewrite the tasks that have problems.';

@@ -4,7 +4,7 @@ import { tool } from '../tool.js';
 import { facts, lines, planTaskLine } from '../words.js';
 import { fromCursor, offset, optionalText, planOf, taskPages } from './parts.js';
 
-/** The report's cursor walks through tasks, so the trail must hold all the runs that they come from. */
+/** The cursor pages through tasks, not runs, so the session's runs are all read at once. */
 const MOST_RUNS = 1000;
 
 export const REPORT_TOOL = tool({

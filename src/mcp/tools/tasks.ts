@@ -11,7 +11,7 @@ import { within } from '../waiting.js';
 import { facts, haltText, lines, objections } from '../words.js';
 import { checks, flag, givesJob, idempotency_key, offset, optionalText, text } from './parts.js';
 
-/** The supervisor's last answer may take ten seconds more. */
+/** Below the usual limit, because the last request to the supervisor may take ten seconds more. */
 const VALIDATE_SECONDS = 35;
 const MOST_JUSTIFICATION = 10_000;
 

@@ -1,4 +1,4 @@
-/** Scrolls a picture that is wider than its frame to the first of these parts that it has. */
+/** Scrolls a wide picture sideways, to centre the element that the first matching selector finds. */
 export function centre(frame: HTMLElement | null, ...selectors: string[]): void {
   const part = selectors.map((selector) => frame?.querySelector(selector)).find(Boolean);
   if (!frame || !part) return;

@@ -12,7 +12,7 @@ export function useView<View>(
   return useLive<View>(`/api/${name}?${new URLSearchParams(parameters)}`, { token, isFinal });
 }
 
-/** The address of a page. It is all in the fragment, so that the token stays. */
+/** The address of a page. It is all in the fragment, so that following a link keeps the token in the query. */
 export const to = (...parts: string[]): string => `#/${parts.map(encodeURIComponent).join('/')}`;
 
 function partsOf(hash: string): string[] {

@@ -19,14 +19,14 @@ export interface Feed<View> {
 
 let clockSkew = 0;
 
-/** The time on the server, which a phone may not share. */
+/** The time on the server. The browser's own clock may differ, as on a phone. */
 const serverNow = (): number => Date.now() + clockSkew;
 
 const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
 interface Options<View> {
   token?: string;
-  /** Nothing can follow this view, so the page stops asking. */
+  /** True for a view that will not change again, so that the page stops asking. */
   isFinal?: (view: View) => boolean;
 }
 

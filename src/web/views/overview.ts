@@ -21,7 +21,7 @@ const MOST = { stopped: 8, kept: 5, recent: 10, costed: 100 };
 const ENDED = JOB_STATUSES.filter((status) => status !== 'queued' && status !== 'running');
 
 export interface Overview {
-  /** Apart from the kept, so that no number of those can push a halt out of sight. */
+  /** Listed apart from `kept`, so that many kept tasks cannot push a halted one off the page. */
   stopped: TaskSummary[];
   kept: Kept[];
   more_waiting: boolean;
@@ -44,7 +44,7 @@ function spendingOf(context: Context, jobs: StateIndex): Overview['spending'] {
   };
 }
 
-/** Jobs are listed by their start, so a plan that has only just ended is found through its tasks. */
+/** Jobs are listed by their start, so a long plan that has just ended would be missed. It is found through its tasks' jobs. */
 function withEndedParents(jobs: JobSummary[], read: (id: string) => JobSummary[]): JobSummary[] {
   const all = new Map(jobs.map((job) => [job.job_id, job]));
   for (const { parent_job_id: id } of all.values())

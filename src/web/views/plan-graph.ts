@@ -17,7 +17,10 @@ export interface PlanGraph {
   drawing: { size: Frame; frames: Frame[]; arrows: CurveShapes[] } | null;
 }
 
-/** The prerequisites of each task. Waves get a junction, after the tasks, so that the edges stay few. */
+/**
+ * The prerequisites of each task.
+ * Each wave gets one extra node, listed after the tasks, to avoid an edge for every pair of tasks.
+ */
 function needsOf(tasks: PlanGraph['tasks']): number[][] {
   const waves = [...new Set(tasks.flatMap(({ wave }) => wave ?? []))].sort((a, b) => a - b);
   const junctionBefore = (wave: number | null): number[] => {

@@ -31,7 +31,7 @@ export interface PlanRow extends Progress {
   status: TaskStatus;
 }
 
-/** A task's name in this plan, or else the id of whatever shares the train. */
+/** A task's name in this plan, or else the id of another task or plan on the same train. */
 type Passenger = string;
 
 export interface TrainView {

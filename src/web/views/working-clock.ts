@@ -1,7 +1,7 @@
 import type { Span } from './timeline.js';
 
 export interface WorkingClock {
-  /** How long anything had been at work by a moment within one of the spans. */
+  /** The working time that had passed by the moment `at`, which must lie within a span. */
   worked: (at: number) => number;
   total: number;
 }

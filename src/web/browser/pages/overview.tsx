@@ -13,7 +13,7 @@ import { to, useTitle, useView } from '../site.js';
 
 const MOST_RUNNING = 30;
 
-/** What must happen first, and then the first command. The task's page has the rest. */
+/** The moves up to and including the first that has a command. The task's page has the rest. */
 function firstMoves(next: Move[]): Move[] {
   const moves = forPeople(next);
   return moves.slice(0, moves.findIndex(({ command }) => command) + 1 || undefined);

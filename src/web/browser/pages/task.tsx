@@ -42,7 +42,7 @@ function Heading({ task }: { task: Task }): JSX.Element {
 
 function NextMoves({ task: { next, halt, diagnosis, proposals } }: { task: Task }): JSX.Element | null {
   if (forPeople(next).length === 0) return null;
-  // What was said of the work is under its attempt. What was said of the spec belongs to none.
+  // Verdicts on the work are shown under their attempt. Verdicts on the spec have no attempt, so they are shown here.
   const ofSpec = halt?.phase === 'pre' ? halt.validator_results : [];
   return (
     <Card title="Next moves">

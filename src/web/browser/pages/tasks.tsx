@@ -6,7 +6,7 @@ import { DamagedRecords, FeedNotice } from '../parts/notice.js';
 import { TaskRow } from '../parts/rows.js';
 import { useTitle, useView } from '../site.js';
 
-/** By the prefixes of their states. */
+/** Each filter is a comma-separated list of state prefixes, with its label. */
 const FILTERS: [string, string][] = [
   ['', 'All'],
   ['halted.', 'Halted'],

@@ -26,7 +26,7 @@ export function Command({ children }: { children: string }): JSX.Element {
   );
 }
 
-/** Without those that only an MCP tool can make, or waiting, which a live page does. To cancel is the last resort. */
+/** The moves to show a person, with cancel last. It leaves out those that only an MCP tool can make, and waiting. */
 export const forPeople = (moves: Move[]): Move[] =>
   moves
     .filter(({ action, command, tool }) => action !== 'wait' && (command ?? !tool))

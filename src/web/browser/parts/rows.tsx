@@ -30,7 +30,7 @@ export function Row({ status, title, href, facts, children }: RowProps): JSX.Ele
   );
 }
 
-/** Nothing, where no model reported a cost. */
+/** The cost, or nothing if no model reported one. */
 export function Spent({ cost }: { cost: Cost }): JSX.Element | null {
   return cost.known_usd === null ? null : <span>{costText(cost)}</span>;
 }
@@ -58,7 +58,10 @@ export function JobRow({ job, children }: { job: JobSummary; children?: Componen
   );
 }
 
-/** A plan calls cancelled work pending and kept work completed. Alone, either word would mislead. */
+/**
+ * The status to show for a task. A plan's statuses would mislead here: they call cancelled
+ * work pending, and kept work completed.
+ */
 export function statusOf({ state, status, delivery }: Pick<TaskSummary, 'state' | 'status' | 'delivery'>): string {
   if (state === 'cancelled' || state === 'abandoned') return state;
   return status === 'completed' && !delivery.landed ? 'unmerged' : status;

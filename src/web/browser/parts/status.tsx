@@ -24,7 +24,7 @@ const SHAPES: Record<Tone, string> = {
 export const toneOf = (status: string): Tone =>
   (Object.keys(TONES) as Tone[]).find((tone) => TONES[tone].includes(status)) ?? 'idle';
 
-/** A name from a machine, as words. */
+/** Turns an identifier such as `halted.no_changes` into words. */
 export const spoken = (name: string): string =>
   name
     .replaceAll('_', ' ')

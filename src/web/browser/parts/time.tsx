@@ -10,7 +10,7 @@ const UNITS = [
 
 export const clock = (at: string | number): string => new Date(at).toLocaleTimeString();
 
-/** It counts up until there is an end. */
+/** The time between two moments. While `to` is null, it counts up. */
 export function Elapsed({ from, to }: { from: string | null; to: string | null }): JSX.Element {
   const now = useNow(to === null);
   const ms = from === null ? null : Math.max(0, (to ? Date.parse(to) : now) - Date.parse(from));
