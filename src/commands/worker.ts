@@ -53,8 +53,8 @@ export default class Worker extends SignalboxCommand {
     process.on('SIGINT', () => (draining.signal.aborted ? leave() : drain()));
     for (const signal of ['SIGTERM', 'SIGHUP']) process.on(signal, leave);
 
-    const { serve } = await import('../fleet/worker/serve.js');
-    await serve({
+    const { runWorker } = await import('../fleet/worker/serve.js');
+    await runWorker({
       ...{ repository, protocol, name, concurrency, say },
       fleet: { ...protocol.fleet, address, remote },
       env: sender.env,

@@ -1,5 +1,5 @@
 import type { FleetSettings } from '../config/protocol.js';
-import { retiredFolder } from '../fleet/ledger.js';
+import { retiredFolder } from '../fleet/sent-steps.js';
 import { messageOf } from '../system/errors.js';
 import { listFolder } from '../system/files.js';
 import type { Env } from '../system/home.js';

@@ -56,12 +56,12 @@ export function clientFor(sdk: Sdk, fleet: FleetSettings, env: Env): Client {
   return client;
 }
 
-export const promptly = <T>(client: Client, call: () => Promise<T>): Promise<T> =>
+export const withCallDeadline = <T>(client: Client, call: () => Promise<T>): Promise<T> =>
   client.withDeadline(Date.now() + CALL_MS, call);
 
 /** The workers that have asked for work lately. A busy one still asks for workflow tasks. */
 export async function liveWorkers(client: Client, { namespace, task_queue: name }: FleetSettings): Promise<string[]> {
-  const { pollers } = await promptly(client, () =>
+  const { pollers } = await withCallDeadline(client, () =>
     client.workflowService.describeTaskQueue({ namespace, taskQueue: { name }, taskQueueType: WORKFLOW_QUEUE }),
   );
   return pollers

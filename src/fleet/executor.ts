@@ -9,10 +9,10 @@ import { checkedSchema, type Assignment, type Captured, type Executor } from '..
 import { once } from '../work/once.js';
 import type { Resources } from '../work/resources.js';
 import { commitOf } from '../work/worktree/capture.js';
-import { recall } from './follow.js';
-import { lastCoder, type SentStep } from './ledger.js';
-import { linkTo, type Link } from './link.js';
-import { absorb, givenTo, keptAt, runStep } from './steps.js';
+import { cancelAndWait } from './follow.js';
+import { lastCoder, type SentStep } from './sent-steps.js';
+import { linkTo, type FleetLink } from './link.js';
+import { saveReport, assignmentDigest, whereKept, runStep } from './steps.js';
 
 /** A report lacks its result only when someone else cancelled the workflow. */
 function required<T>(part: T | undefined): T {
@@ -27,24 +27,24 @@ function withoutTexts(resources: Resources, assignment: Assignment): Assignment 
 }
 
 /** Stops a coder that still runs, as after a cancel, and fetches the work that its worker hands in. */
-async function salvage(
+async function stopAndFetchReport(
   resources: Resources,
-  link: Link,
+  link: FleetLink,
   step: { path: string; entry: SentStep },
   assignment: Assignment,
 ): Promise<SentStep['report']> {
   if (!step.entry.sent) return undefined;
-  const later = keptAt(link, assignment);
-  if (!(await recall(link, step.entry))) resources.note(`A coder's worker could not be reached. ${later}`);
+  const later = whereKept(link, assignment);
+  if (!(await cancelAndWait(link, step.entry))) resources.note(`A coder's worker could not be reached. ${later}`);
   const message = await link.remote.lastReport(step.entry.ticket.key).catch((error: unknown) => {
     resources.note(`${messageOf(error)}\n${later}`);
     return null;
   });
-  return message ? absorb(resources, link, step, message, assignment) : undefined;
+  return message ? saveReport(resources, link, step, message, assignment) : undefined;
 }
 
 /** Commits a worker's tree again on this machine, which has the user's identity and signing key. */
-async function adopt(
+async function recommit(
   resources: Resources,
   assignment: Assignment,
   work: { start: string; commit: string },
@@ -65,7 +65,7 @@ async function adopt(
  * `env` is the submitter's whole environment, with its logins to Temporal and the remote.
  */
 export function fleetExecutor(fleet: FleetSettings, env: Env): Executor {
-  const link = ({ repository, setup }: Resources, settings = fleet): Link =>
+  const link = ({ repository, setup }: Resources, settings = fleet): FleetLink =>
     linkTo(repository.commonDir, { fleet: settings, home: setup.home, root: setup.root }, env);
   return {
     // No worker is chosen yet. The one that gets the step prepares before it starts the coder.
@@ -86,13 +86,13 @@ export function fleetExecutor(fleet: FleetSettings, env: Env): Executor {
       const step = lastCoder(resources);
       // If the task's start or work has changed since that coder was sent out, its result is
       // already saved or out of date.
-      if (step?.entry.given !== givenTo(assignment)) return null;
+      if (step?.entry.given !== assignmentDigest(assignment)) return null;
       const report =
-        step.entry.report ?? (await salvage(resources, link(resources, step.entry.fleet), step, assignment));
+        step.entry.report ?? (await stopAndFetchReport(resources, link(resources, step.entry.fleet), step, assignment));
       if (!report?.captured) return null;
       const { work, hookRejection } = report.captured;
       return {
-        commit: work && (await adopt(resources, assignment, work)),
+        commit: work && (await recommit(resources, assignment, work)),
         hookRejection: runHook ? hookRejection : null,
       };
     },

@@ -3,10 +3,10 @@ import type { ApplicationFailure, WorkflowHandle } from '@temporalio/client';
 import ms from 'ms';
 import { haltReasonOf, type HaltReason } from '../../machines/halt-reasons.js';
 import { FaultError, messageOf } from '../system/errors.js';
-import { liveWorkers, outageOf, promptly } from './connection.js';
-import type { SentStep } from './ledger.js';
-import type { Link } from './link.js';
-import { commitId, progressSchema, type Progress } from './messages.js';
+import { liveWorkers, outageOf, withCallDeadline } from './connection.js';
+import type { SentStep } from './sent-steps.js';
+import type { FleetLink } from './link.js';
+import { commitId, progressSchema, type StepProgress } from './messages.js';
 import { MOST_TRIES, WORKFLOW } from './ticket.js';
 
 const LOOK_MS = 2000;
@@ -17,7 +17,7 @@ const ON_A_WORKER = [2, 3];
 
 export interface Watcher {
   signal: AbortSignal;
-  onProgress: (progress: Progress) => void;
+  onProgress: (progress: StepProgress) => void;
   onWait: (line: string) => void;
 }
 
@@ -28,9 +28,9 @@ interface Wait {
 }
 
 /** Starts the workflow unless its id has been used, so that a second call re-attaches. */
-async function start({ client, sdk }: Link, { workflowId, ticket, fleet }: SentStep): Promise<void> {
+async function start({ client, sdk }: FleetLink, { workflowId, ticket, fleet }: SentStep): Promise<void> {
   try {
-    await promptly(client, () =>
+    await withCallDeadline(client, () =>
       client.workflow.start(WORKFLOW, {
         workflowId,
         taskQueue: fleet.task_queue,
@@ -45,21 +45,24 @@ async function start({ client, sdk }: Link, { workflowId, ticket, fleet }: SentS
 }
 
 /** Null when no worker has the step. */
-async function onWorker({ client, sdk }: Link, handle: WorkflowHandle): Promise<{ progress?: Progress } | null> {
-  const [activity] = (await promptly(client, () => handle.describe())).raw.pendingActivities ?? [];
+async function runningActivity(
+  { client, sdk }: FleetLink,
+  handle: WorkflowHandle,
+): Promise<{ progress?: StepProgress } | null> {
+  const [activity] = (await withCallDeadline(client, () => handle.describe())).raw.pendingActivities ?? [];
   if (!ON_A_WORKER.includes(activity?.state ?? 0)) return null;
   const [payload] = activity?.heartbeatDetails?.payloads ?? [];
   const details: unknown = payload && sdk.load('@temporalio/client').defaultPayloadConverter.fromPayload(payload);
   return { progress: progressSchema.safeParse(details).data };
 }
 
-async function waitForWorker({ client, fleet }: Link): Promise<Wait> {
+async function waitForWorker({ client, fleet }: FleetLink): Promise<Wait> {
   if ((await liveWorkers(client, fleet)).length > 0) return { line: 'waiting for a free worker' };
   const remedy = 'Start `signalbox worker` in a clone of this repository';
   return { line: `waiting for a worker to join ${fleet.task_queue}`, fault: { reason: 'fleet_no_worker', remedy } };
 }
 
-function faultOfWorkflow({ sdk }: Link, failure: Error): FaultError {
+function faultOfWorkflow({ sdk }: FleetLink, failure: Error): FaultError {
   const { ApplicationFailure, ActivityFailure } = sdk.load('@temporalio/client');
   if (!(failure.cause instanceof ActivityFailure))
     return new FaultError('fleet_step_ended', `The step was ended in Temporal: ${messageOf(failure.cause)}. Retry.`);
@@ -71,7 +74,11 @@ function faultOfWorkflow({ sdk }: Link, failure: Error): FaultError {
 }
 
 /** Runs a step to its end, through outages, and gives the commit of its report. */
-export async function follow(link: Link, entry: SentStep, { signal, onProgress, onWait }: Watcher): Promise<string> {
+export async function followStep(
+  link: FleetLink,
+  entry: SentStep,
+  { signal, onProgress, onWait }: Watcher,
+): Promise<string> {
   const { client, fleet, sdk } = link;
   const { WorkflowFailedError, WorkflowNotFoundError } = sdk.load('@temporalio/client');
   const handle = client.workflow.getHandle(entry.workflowId);
@@ -89,7 +96,7 @@ export async function follow(link: Link, entry: SentStep, { signal, onProgress, 
         result ??= client.withAbortSignal(done.signal, () => handle.result());
         const report = await Promise.race([result, pause()]);
         if (report !== null) return commitId.parse(report);
-        const running = await onWorker(link, handle);
+        const running = await runningActivity(link, handle);
         if (running?.progress) onProgress(running.progress);
         if (!running) wait = await waitForWorker(link);
       } catch (error) {
@@ -119,20 +126,20 @@ export async function follow(link: Link, entry: SentStep, { signal, onProgress, 
 }
 
 /** Asks a step to stop. False if it has already ended or the server is down, which is no error. */
-export function cancel({ client }: Link, { workflowId }: SentStep): Promise<boolean> {
-  return promptly(client, () => client.workflow.getHandle(workflowId).cancel()).then(
+export function cancelStep({ client }: FleetLink, { workflowId }: SentStep): Promise<boolean> {
+  return withCallDeadline(client, () => client.workflow.getHandle(workflowId).cancel()).then(
     () => true,
     () => false,
   );
 }
 
 /** Stops a step, and waits a while for its worker to hand in what it has. False if a worker may still be at it. */
-export async function recall(link: Link, entry: SentStep): Promise<boolean> {
+export async function cancelAndWait(link: FleetLink, entry: SentStep): Promise<boolean> {
   const handle = link.client.workflow.getHandle(entry.workflowId);
   const deadline = Date.now() + 2 * link.fleet.worker_timeout;
-  await cancel(link, entry);
+  await cancelStep(link, entry);
   try {
-    while (await onWorker(link, handle)) {
+    while (await runningActivity(link, handle)) {
       if (Date.now() > deadline) return false;
       await sleep(RECALL_LOOK_MS);
     }

@@ -19,7 +19,7 @@ export const progressSchema = z.object({
   lines: z.array(z.string()),
   silentMs: z.number(),
 });
-export type Progress = z.infer<typeof progressSchema>;
+export type StepProgress = z.infer<typeof progressSchema>;
 
 /** How a step ended. */
 export const stepResultSchema = z.partial(
@@ -35,13 +35,13 @@ export const stepResultSchema = z.partial(
   }),
 );
 
-export const reportSchema = z.extend(stepResultSchema, {
+export const stepReportSchema = z.extend(stepResultSchema, {
   progress: progressSchema,
   notes: z.array(z.string()),
   usage: z.array(usageSchema),
   logs: z.optional(z.object({ stdout: z.string(), stderr: z.string() })),
 });
-export type Report = z.infer<typeof reportSchema>;
+export type StepReport = z.infer<typeof stepReportSchema>;
 
 /** All that Temporal is told of a step. The order that it names travels through the git remote. */
 export const ticketSchema = z.object({

@@ -34,7 +34,7 @@ const FETCH = [
 ];
 
 /** The author of the fleet's own commits. They never reach a branch, so a worker needs no git identity. */
-export const COURIER: Env = {
+export const FLEET_AUTHOR: Env = {
   ...{ GIT_AUTHOR_NAME: 'Signalbox', GIT_AUTHOR_EMAIL: 'fleet@signalbox.invalid' },
   ...{ GIT_COMMITTER_NAME: 'Signalbox', GIT_COMMITTER_EMAIL: 'fleet@signalbox.invalid' },
 };
@@ -58,7 +58,7 @@ export class Remote {
     const { values, secrets } = freezeEnvironment(env, { checkouts: [], passes: () => true, drop: /^$/ });
     const hidden = Object.fromEntries(secrets.map((secret) => [secret, env[secret] ?? '']));
     // A remote's path may be relative to the checkout.
-    this.git = new Git(root, { ...values, ...hidden, ...NON_INTERACTIVE, ...COURIER, GIT_DIR: commonDir });
+    this.git = new Git(root, { ...values, ...hidden, ...NON_INTERACTIVE, ...FLEET_AUTHOR, GIT_DIR: commonDir });
     this.lfsStore = join(commonDir, 'lfs', 'objects');
     this.redact = createRedactor(Object.values(hidden));
   }
@@ -77,7 +77,7 @@ export class Remote {
   }
 
   async readOrder(key: string, order: string): Promise<unknown> {
-    await this.reach(FETCH, [orderRef(key)]);
+    await this.runOnRemote(FETCH, [orderRef(key)]);
     await this.largeFiles('fetch', `${order}^`);
     // Without a local ref to this order, the next fetch would download its history again.
     await this.git.attempt(['update-ref', 'refs/signalbox/last-order', order]);
@@ -87,18 +87,18 @@ export class Remote {
   /** Fails once the order is gone, so that a late report leaves no ref behind. */
   async sendReport(key: string, order: string, report: string): Promise<void> {
     const options = ['--atomic', `--force-with-lease=${orderRef(key)}:${order}`];
-    await this.reach([...PUSH, ...options], [`${order}:${orderRef(key)}`, `${report}:${reportRef(key, report)}`]);
+    await this.runOnRemote([...PUSH, ...options], [`${order}:${orderRef(key)}`, `${report}:${reportRef(key, report)}`]);
   }
 
   async readReport(key: string, report: string): Promise<unknown> {
-    await this.reach(FETCH, [reportRef(key, report)]);
+    await this.runOnRemote(FETCH, [reportRef(key, report)]);
     return this.unpack(report);
   }
 
   /** The newest report that any worker has handed in for a step. */
   async lastReport(key: string): Promise<unknown> {
     const refs = `${STEP_REFS}/${key}`;
-    await this.reach(FETCH, [`+${refs}/report-*:${refs}/report-*`]);
+    await this.runOnRemote(FETCH, [`+${refs}/report-*:${refs}/report-*`]);
     const fetched = await listRefs(this.git, ['--sort=-committerdate', refs]);
     await updateRefs(
       this.git,
@@ -109,21 +109,21 @@ export class Remote {
 
   async push(ref: string, commit: string): Promise<void> {
     await this.largeFiles('push', commit);
-    await this.reach(PUSH, [`${commit}:${ref}`]);
+    await this.runOnRemote(PUSH, [`${commit}:${ref}`]);
   }
 
   /** Git LFS normally transfers its files from a hook. The engine's git runs no hooks, so this does it. */
   async largeFiles(direction: 'push' | 'fetch', commit: string): Promise<void> {
-    if (listFolder(this.lfsStore).length > 0) await this.reach(['lfs', direction], [commit]);
+    if (listFolder(this.lfsStore).length > 0) await this.runOnRemote(['lfs', direction], [commit]);
   }
 
   async list(): Promise<string[]> {
-    return (await this.reach(['ls-remote', '--refs'], ['refs/signalbox/*'])).match(/refs\/\S+/g) ?? [];
+    return (await this.runOnRemote(['ls-remote', '--refs'], ['refs/signalbox/*'])).match(/refs\/\S+/g) ?? [];
   }
 
   async remove(refs: string[]): Promise<void> {
     const deletions = refs.map((ref) => `:${ref}`);
-    while (deletions.length > 0) await this.reach(PUSH, deletions.splice(0, MOST_REFS_AT_ONCE));
+    while (deletions.length > 0) await this.runOnRemote(PUSH, deletions.splice(0, MOST_REFS_AT_ONCE));
   }
 
   private async unpack(commit: string): Promise<unknown> {
@@ -131,10 +131,10 @@ export class Remote {
   }
 
   /** Runs a git command against the remote, with up to three tries in case the network fails. */
-  private async reach(command: string[], refspecs: string[], [pause, ...pauses] = PAUSES_MS): Promise<string> {
+  private async runOnRemote(command: string[], refspecs: string[], [pause, ...pauses] = PAUSES_MS): Promise<string> {
     const { code, stdout, stderr } = await this.git.attempt([...command, '--', this.name, ...refspecs]);
     if (code === 0) return stdout;
-    if (pause) return sleep(pause).then(() => this.reach(command, refspecs, pauses));
+    if (pause) return sleep(pause).then(() => this.runOnRemote(command, refspecs, pauses));
     const said = this.redact(`git ${command[0]} failed for the fleet's remote ${this.name}: ${stderr.trim()}`);
     const remedy = 'The supervisor and all workers of a task_queue must fetch from and push to the same repository.';
     throw new FaultError('fleet_remote_failed', `${clip(said, 2000)}\n${remedy}`);

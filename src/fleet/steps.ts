@@ -9,22 +9,27 @@ import { digest } from '../system/digest.js';
 import { FaultError } from '../system/errors.js';
 import type { Assignment } from '../work/executor.js';
 import type { Resources } from '../work/resources.js';
-import { cancel, follow } from './follow.js';
-import { effectKey, entryPath, readEntry, saveEntry, type SentStep } from './ledger.js';
-import type { Link } from './link.js';
-import { reportSchema, type Order } from './messages.js';
+import { cancelStep, followStep } from './follow.js';
+import { effectKey, entryPath, readEntry, saveEntry, type SentStep } from './sent-steps.js';
+import type { FleetLink } from './link.js';
+import { stepReportSchema, type Order } from './messages.js';
 import { relayTo } from './relay.js';
 import { workRefs } from './remote.js';
 import { queueOf } from './ticket.js';
 
 type Outcome = NonNullable<SentStep['report']>;
 
-export const givenTo = ({ start, work }: Assignment): string => digest([start, work?.commit]);
+export const assignmentDigest = ({ start, work }: Assignment): string => digest([start, work?.commit]);
 
-export const keptAt = ({ remote }: Link, { taskId }: Assignment): string =>
+export const whereKept = ({ remote }: FleetLink, { taskId }: Assignment): string =>
   `Whatever that worker hands in is kept on ${remote.name} under ${workRefs(taskId)}/.`;
 
-async function newEntry(resources: Resources, { fleet, remote }: Link, name: string, order: Order): Promise<SentStep> {
+async function newEntry(
+  resources: Resources,
+  { fleet, remote }: FleetLink,
+  name: string,
+  order: Order,
+): Promise<SentStep> {
   const { machine, step } = effectKey(resources);
   // Random, because other repositories on the same server have machines and steps of the same names.
   const key = randomBytes(8).toString('hex');
@@ -41,20 +46,20 @@ async function newEntry(resources: Resources, { fleet, remote }: Link, name: str
       urgent: resources.priority === Infinity,
       workerTimeoutMs: fleet.worker_timeout,
     },
-    given: order.kind === 'code' ? givenTo(order.assignment) : undefined,
+    given: order.kind === 'code' ? assignmentDigest(order.assignment) : undefined,
   };
 }
 
 /** Saves what a worker reported: its log lines, notes, usage and output, and a local ref for its work. */
-export async function absorb(
+export async function saveReport(
   resources: Resources,
-  { remote }: Link,
+  { remote }: FleetLink,
   { path, entry }: { path: string; entry: SentStep },
   message: unknown,
   assignment: Assignment | null,
   relay?: ReturnType<typeof relayTo>,
 ): Promise<Outcome> {
-  const { progress, logs, usage, notes, ...report } = reportSchema.parse(message);
+  const { progress, logs, usage, notes, ...report } = stepReportSchema.parse(message);
   relay?.(progress);
   for (const note of notes) resources.note(note);
   if (assignment && logs) {
@@ -77,7 +82,7 @@ export async function absorb(
 /** Has a worker carry out an order. After a restart, it re-attaches to the step that was already sent. */
 export async function runStep(
   resources: Resources,
-  link: Link,
+  link: FleetLink,
   name: string,
   order: Order,
   onSilence?: (ms: number) => void,
@@ -92,16 +97,16 @@ export async function runStep(
   }
 
   const assignment = order.kind === 'code' ? order.assignment : null;
-  const relay = relayTo(resources, key, assignment && keptAt(link, assignment));
-  const commit = await follow(link, entry, {
+  const relay = relayTo(resources, key, assignment && whereKept(link, assignment));
+  const commit = await followStep(link, entry, {
     signal: resources.signal,
     onWait: (line) => resources.log([line]),
     onProgress: (progress) => (relay(progress), onSilence?.(progress.silentMs)),
   }).catch(async (error: unknown) => {
-    if (resources.signal.aborted) await cancel(link, entry);
+    if (resources.signal.aborted) await cancelStep(link, entry);
     throw error;
   });
-  const report = await absorb(
+  const report = await saveReport(
     resources,
     link,
     { path, entry },

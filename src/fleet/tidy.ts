@@ -4,8 +4,8 @@ import pLimit from 'p-limit';
 import { messageOf } from '../system/errors.js';
 import { listFolder } from '../system/files.js';
 import type { Env } from '../system/home.js';
-import { promptly } from './connection.js';
-import { entriesIn, retiredFolder, type SentStep } from './ledger.js';
+import { withCallDeadline } from './connection.js';
+import { entriesIn, retiredFolder, type SentStep } from './sent-steps.js';
 import { linkTo } from './link.js';
 import { STEP_REFS } from './remote.js';
 
@@ -20,7 +20,9 @@ async function cleanUp(commonDir: string, first: SentStep, entries: SentStep[], 
   const open = entries.filter(({ sent, report }) => sent && !report);
   // A failure is ignored: that step's order is deleted below, so its worker cannot report.
   await Promise.allSettled(
-    open.map(({ workflowId }) => promptly(client, () => client.workflow.getHandle(workflowId).terminate('Not needed'))),
+    open.map(({ workflowId }) =>
+      withCallDeadline(client, () => client.workflow.getHandle(workflowId).terminate('Not needed')),
+    ),
   );
   const keys = new Set(entries.map(({ ticket }) => `${STEP_REFS}/${ticket.key}`));
   const taken = new Set(entries.map((entry) => entry.taken));

@@ -5,7 +5,7 @@ import { stateName } from '../../machines/states.js';
 import { tidyFleet } from '../effects/fleet.js';
 import { effects } from '../effects/index.js';
 import type { Effect, EffectRun } from '../effects/runtime.js';
-import { retireSteps } from '../fleet/ledger.js';
+import { retireSteps } from '../fleet/sent-steps.js';
 import type { Document } from '../store/documents.js';
 import { runFolder } from '../store/paths.js';
 import { clearChildren } from '../system/children/child.js';

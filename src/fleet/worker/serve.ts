@@ -16,7 +16,7 @@ import { Remote } from '../remote.js';
 import { findSdk } from '../sdk.js';
 import { clearLeftovers } from './leftovers.js';
 import { createWorkers } from './pollers.js';
-import type { Site } from './site.js';
+import type { WorkerHost } from './host.js';
 
 export interface WorkerOptions {
   repository: Repository;
@@ -35,7 +35,7 @@ export interface WorkerOptions {
 
 const REPACK_MS = 3_600_000;
 
-async function openSite({ repository: clone, fleet, env, name, checks, say }: WorkerOptions): Promise<Site> {
+async function openHost({ repository: clone, fleet, env, name, checks, say }: WorkerOptions): Promise<WorkerHost> {
   const repository = { ...clone, stateDir: join(clone.stateDir, 'worker') };
   mkdirSync(repository.stateDir, { recursive: true, mode: 0o700 });
   if (!tryLock(openSync(join(repository.stateDir, 'lock'), 'a')))
@@ -53,16 +53,16 @@ async function openSite({ repository: clone, fleet, env, name, checks, say }: Wo
 }
 
 /** Runs the fleet's steps on this machine until it is told to stop. */
-export async function serve(options: WorkerOptions): Promise<void> {
+export async function runWorker(options: WorkerOptions): Promise<void> {
   const { repository, protocol, fleet, env, concurrency, checks, draining, say } = options;
   const sdk = findSdk(signalboxHome(env), 'worker');
   const missing = missingAgent(protocol.coder, executableOf(protocol.coder, env));
   if (missing) throw new Refusal(missing.reason, missing.message, '');
-  const site = await openSite(options);
-  await clearLeftovers(site);
+  const host = await openHost(options);
+  await clearLeftovers(host);
   await inspectFleet(repository, fleet, env);
 
-  const { workers, connection } = await createWorkers(sdk, site, options);
+  const { workers, connection } = await createWorkers(sdk, host, options);
   const running = workers.map((worker) => worker.run());
   const stop = (): void => workers.forEach((worker) => worker.getState() === 'RUNNING' && worker.shutdown());
   if (draining.aborted) stop();
@@ -70,7 +70,7 @@ export async function serve(options: WorkerOptions): Promise<void> {
   // The engine's git never repacks, and nobody else runs git in a worker's clone, so loose objects would pile up.
   const repack = (): Promise<unknown> => spawnGit(['gc', '--auto', '--quiet'], { cwd: repository.root, env });
   setInterval(() => void repack().catch(() => undefined), REPACK_MS).unref();
-  say(`${site.name} joined ${fleet.task_queue} at ${fleet.address}; coders: ${concurrency}, checks: ${checks}`);
+  say(`${host.name} joined ${fleet.task_queue} at ${fleet.address}; coders: ${concurrency}, checks: ${checks}`);
   try {
     await Promise.race(running).finally(stop);
   } finally {

@@ -5,7 +5,7 @@ import type { Pool } from '../../work/worktree/pool.js';
 import type { Remote } from '../remote.js';
 
 /** What the steps on one worker share. */
-export interface Site {
+export interface WorkerHost {
   name: string;
   /** The worker's clone. Its `stateDir` is the worker's own, apart from that of a supervisor in the same clone. */
   repository: Repository;
@@ -20,4 +20,4 @@ export interface Site {
 }
 
 /** Names the worker in a message, so that the reader knows which machine its paths and refs are on. */
-export const onWorker = ({ name }: Site, text: string): string => `On the worker ${name}: ${text}`;
+export const onWorker = ({ name }: WorkerHost, text: string): string => `On the worker ${name}: ${text}`;

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Usage } from '../../../machines/schemas.js';
 import { listFolder, readText } from '../../system/files.js';
 import { createRedactor } from '../../system/redact.js';
-import type { Progress } from '../messages.js';
+import type { StepProgress } from '../messages.js';
 
 /** Temporal warns of a payload above 256 KB and refuses one above 2 MB. */
 const HEARTBEAT_CHARS = 16 * 1024;
@@ -34,7 +34,7 @@ function copiedTexts(root: string, copy: string[]): string[] {
 }
 
 /** Collects a step's log lines, notes and usage, for its heartbeats and its report. */
-export class Feed {
+export class StepLog {
   readonly notes = new Set<string>();
   readonly usage: Usage[] = [];
   silentMs = 0;
@@ -56,11 +56,11 @@ export class Feed {
     this.lines = this.progress().lines;
   }
 
-  heartbeat(): Progress {
+  heartbeat(): StepProgress {
     return this.progress(HEARTBEAT_CHARS);
   }
 
-  progress(chars = KEPT_CHARS): Progress {
+  progress(chars = KEPT_CHARS): StepProgress {
     const { worker, run, count, silentMs } = this;
     const cut = this.lines.findLastIndex((line) => (chars -= line.length + 16) < 0);
     return { worker, run, count, silentMs, lines: this.lines.slice(cut + 1) };
