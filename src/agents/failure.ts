@@ -3,7 +3,7 @@ import { resetTime } from './reset-time.js';
 import { oneLine } from './steps.js';
 
 /** An error in the CLI's own words. It is never built from tool output or from what the model wrote. */
-export interface Failure {
+export interface AgentFailure {
   message: string;
   /** The provider's HTTP status, or the one that the CLI's error code stands for. */
   status?: number | null;
@@ -20,16 +20,16 @@ const LIMIT =
 const OUTAGE =
   /ECONN(REFUSED|RESET)|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|fetch failed|(unable to|cannot) connect|connection (error|refused|failed)|error sending request|stream disconnected|request timed out|overloaded|high demand|at capacity/i;
 
-function statusOf(failure: Failure): number {
+function statusOf(failure: AgentFailure): number {
   return failure.status ?? Number(STATUS.exec(failure.message)?.[1] ?? 0);
 }
 
-export function isLoginFailure(failure: Failure): boolean {
+export function isLoginFailure(failure: AgentFailure): boolean {
   return statusOf(failure) === 401 || LOGIN.test(failure.message);
 }
 
 /** `zone` is the time zone that the CLI ran in. */
-export function classify(failure: Failure, now: number, zone: string | undefined): AgentEnding {
+export function classify(failure: AgentFailure, now: number, zone: string | undefined): AgentEnding {
   const { message } = failure;
   const status = statusOf(failure);
   const detail = oneLine(message, 700) || 'The agent failed without saying why';

@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { ZodType } from 'zod';
 import type { Usage } from '../../machines/schemas.js';
 import type { AgentEnding, AgentReader, AgentRequest, AgentResult, Exit } from './agent.js';
-import { classify, isLoginFailure, type Failure } from './failure.js';
+import { classify, isLoginFailure, type AgentFailure } from './failure.js';
 import { oneLine, prose } from './steps.js';
 
 const MAX_TEXT = 1_000_000;
@@ -26,9 +26,9 @@ export function describeExit(exit: Exit, said: string): string {
 /** What the events of one run have said so far. */
 export interface StreamState {
   /** What the last final event said; null until one comes. */
-  outcome: 'success' | Failure | null;
+  outcome: 'success' | AgentFailure | null;
   /** A rejected login that the CLI is still retrying. */
-  rejection: Failure | null;
+  rejection: AgentFailure | null;
   text: string;
   usage: Partial<Omit<Usage, 'role' | 'duration_ms' | 'outcome' | 'cost_source'>>;
 }
@@ -43,7 +43,7 @@ export interface Dialect<Event> {
   /** Takes a line outside the event stream and says whether to show it. */
   notice?(line: string): boolean;
   /** Adds what notices and the exit code, once there is one, say about a failure. */
-  explain?(failure: Failure, code: number | null): Failure;
+  explain?(failure: AgentFailure, code: number | null): AgentFailure;
   /** Set when a successful event may be followed by more work, so that only the exit ends the run. */
   endsByExit?: boolean;
 }
@@ -121,7 +121,7 @@ export class EventReader<Event> implements AgentReader {
     return classify(this.explained(failure, exit.code), exit.now, this.request.env.TZ);
   }
 
-  private explained(failure: Failure, code: number | null): Failure {
+  private explained(failure: AgentFailure, code: number | null): AgentFailure {
     return this.dialect.explain?.(failure, code) ?? failure;
   }
 }

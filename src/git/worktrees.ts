@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { listFolder, readText } from '../system/files.js';
 import { realPath } from '../system/real-path.js';
-import { despiteReadOnly } from '../system/unlock.js';
+import { retryWithPermissions } from '../system/permissions.js';
 import type { Git } from './git.js';
 
 /** git fails on a worktree that another git is half-way through adding, so these calls take turns. */
@@ -37,7 +37,7 @@ export function removeWorktree(path: string, gitDir: string | null): Promise<voi
   const remove = (): void => {
     for (const folder of folders) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   };
-  return inTurn(() => despiteReadOnly(folders, remove));
+  return inTurn(() => retryWithPermissions(folders, remove));
 }
 
 /** Where each checked-out branch is, by its short name. */

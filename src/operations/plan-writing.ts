@@ -2,7 +2,7 @@ import { chmodSync, mkdirSync, realpathSync, statSync, writeFileSync } from 'nod
 import { dirname } from 'node:path';
 import { readTextFile } from '../config/text-file.js';
 import { MAX_PLAN_MEGABYTES } from '../plans/plan.js';
-import type { TaskInput } from '../plans/write.js';
+import type { TaskDraft } from '../plans/write.js';
 import { messageOf, Refusal } from '../system/errors.js';
 import { readText, replaceFile } from '../system/files.js';
 import type { Context } from './context.js';
@@ -38,7 +38,7 @@ function rewrite(path: string, source: string): void {
 /** Writes a new plan into the plans folder. It never replaces another; the same plan again changes nothing. */
 export async function proposePlan(
   context: Context,
-  plan: { name: string; intent: string; tasks?: TaskInput[] },
+  plan: { name: string; intent: string; tasks?: TaskDraft[] },
   mode?: string,
 ): Promise<PlanValidationView> {
   const { name } = plan;
@@ -62,7 +62,7 @@ export async function proposePlan(
 export async function writePlanTask(
   context: Context,
   fileOrName: string,
-  task: TaskInput,
+  task: TaskDraft,
   mode?: string,
 ): Promise<PlanValidationView> {
   const [{ name, path }, { upsertTask }, { planPath, readPlan }] = await Promise.all([

@@ -3,7 +3,7 @@ import { digest } from '../system/digest.js';
 import { Refusal } from '../system/errors.js';
 import { readText, replaceFile } from '../system/files.js';
 import type { Env } from '../system/home.js';
-import { ledgerPath } from '../work/agent/receipt-file.js';
+import { usedKeysPath } from '../work/agent/receipt-file.js';
 import { parseReceipt } from '../work/agent/receipt.js';
 import type { HandedInView } from './views/worker.js';
 
@@ -14,17 +14,17 @@ export function handInByFile(env: Env, text: string, key?: string): HandedInView
     const hint = 'A coder that Signalbox launched has SIGNALBOX_RECEIPT. An outside worker passes --capability.';
     throw new Refusal('no_execution', 'This is not inside an execution.', hint);
   }
-  const ledger = readText(ledgerPath(path));
-  if (ledger === null)
+  const usedKeys = readText(usedKeysPath(path));
+  if (usedKeys === null)
     throw new Refusal('capability_expired', 'This execution has ended.', 'Stop working. Its work has been captured.');
 
   const { receipt, ignored } = parseReceipt(text);
-  const used = key === undefined ? undefined : ledger.split('\n').find((line) => line.startsWith(digest(key)));
+  const used = key === undefined ? undefined : usedKeys.split('\n').find((line) => line.startsWith(digest(key)));
   if (used && !used.endsWith(digest(receipt)))
     throw new Refusal('idempotency_conflict', 'This idempotency key was used for another receipt.', 'Use a new key.');
   if (!used) {
     replaceFile(path, text);
-    if (key !== undefined) appendFileSync(ledgerPath(path), `${digest(key)} ${digest(receipt)}\n`);
+    if (key !== undefined) appendFileSync(usedKeysPath(path), `${digest(key)} ${digest(receipt)}\n`);
   }
   return { status: 'received', task_id: env.SIGNALBOX_TASK_ID ?? null, job_id: null, ignored, next: [] };
 }

@@ -7,7 +7,7 @@ import type { QueueEntry } from '../../machines/queue/context.js';
 import { isRunning } from '../../machines/queue/rules.js';
 import { isResting, type Snapshot } from '../../machines/step.js';
 import type { Protocol } from '../config/protocol.js';
-import { footprintOf, neededTooEarly, shared, type Footprint } from '../plans/footprint.js';
+import { footprintOf, neededTooEarly, sharedPaths, type Footprint } from '../plans/footprint.js';
 import { readPlan } from '../plans/locate.js';
 import { error, type ParsedPlan } from '../plans/plan.js';
 import type { Setup, SetupOptions } from '../store/blobs.js';
@@ -80,7 +80,7 @@ function overlapsOf(all: ReadQueue[]): QueueValidationView['overlaps'] {
       .slice(at + 1)
       .filter((other) => other.queue !== one.queue)
       .flatMap((other) =>
-        shared(one.footprint, other.footprint).map((path) => ({
+        sharedPaths(one.footprint, other.footprint).map((path) => ({
           path,
           queues: [one.queue, other.queue],
           plans: [one.name, other.name],

@@ -34,7 +34,7 @@ export function footprintOf({ tasks }: Plan, modules: Protocol['modules'] = {}):
 }
 
 /** The files and globs that two plans would both touch. */
-export function shared(one: Footprint, other: Footprint): string[] {
+export function sharedPaths(one: Footprint, other: Footprint): string[] {
   const within = (mine: Footprint, theirs: Footprint): string[] => {
     const inModule = picomatch([...theirs.globs], { dot: true });
     return [...mine.files, ...mine.globs].filter(

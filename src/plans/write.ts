@@ -8,7 +8,7 @@ import { assertName } from './names.js';
 import type { TaskOutline } from './outline.js';
 import { parsePlan, readOutline } from './parse.js';
 
-export interface TaskInput {
+export interface TaskDraft {
   task_id: string;
   spec: string;
   /** Hints without their brackets. Each becomes a criterion. */
@@ -38,7 +38,7 @@ function titleFor(spec: string): string {
   return chars.length > MAX_TITLE ? `${chars.slice(0, MAX_TITLE - 1).join('')}…` : chars.join('');
 }
 
-function assertTask({ task_id, spec, checks, wave, depends_on, module }: TaskInput): void {
+function assertTask({ task_id, spec, checks, wave, depends_on, module }: TaskDraft): void {
   for (const name of [task_id, ...(depends_on ?? [])]) assertName('task', name);
   checks?.forEach(parseHint);
   if (spec.trim() === '') throw new Refusal('bad_task', `Task "${task_id}" has no spec.`, 'Say what must be done.');
@@ -55,7 +55,7 @@ const section = (name: string, lines: string[]): string[] =>
   lines.length > 0 ? ['', `### ${name}`, '', ...lines] : [];
 
 /** A task's Markdown. What `task` leaves out is kept from `old`, so that a new spec alone does not remove the checks. */
-function taskBlock(task: TaskInput, old?: TaskOutline): string {
+function taskBlock(task: TaskDraft, old?: TaskOutline): string {
   assertTask(task);
   const given = {
     dependsOn: task.depends_on && `[${task.depends_on.join(', ')}]`,
@@ -84,14 +84,14 @@ export function newPlanSource({
 }: {
   name: string;
   intent: string;
-  tasks?: TaskInput[];
+  tasks?: TaskDraft[];
 }): string {
   assertName('plan', name);
   return [`# PRD: ${name}\n`, `${embed(intent)}\n`, ...tasks.map((task) => taskBlock(task))].join('\n');
 }
 
 /** Adds a task at the end, or rewrites the one of that id. The rest of the file keeps its bytes. */
-export function upsertTask(source: string, task: TaskInput): string {
+export function upsertTask(source: string, task: TaskDraft): string {
   const named = (text: string): TaskOutline | undefined =>
     readOutline(text, []).tasks.find(({ name }) => name === task.task_id);
   const old = named(source);

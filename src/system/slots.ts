@@ -1,4 +1,4 @@
-interface Claim {
+interface SlotRequest {
   limit: number;
   /** Higher goes first. */
   priority: number;
@@ -6,17 +6,17 @@ interface Claim {
   alone?: boolean;
 }
 
-interface Waiter extends Claim {
+interface Waiter extends SlotRequest {
   holder: string;
   grant: () => void;
 }
 
-/** A semaphore with priorities and named holders. Each claim brings the limit of its own protocol. */
+/** A semaphore with priorities and named holders. Each request brings the limit of its own protocol. */
 export class Slots {
   private readonly held = new Map<string, { alone: boolean; shared: boolean }>();
   private readonly waiting: Waiter[] = [];
 
-  async acquire(holder: string, claim: Claim, signal: AbortSignal): Promise<void> {
+  async acquire(holder: string, request: SlotRequest, signal: AbortSignal): Promise<void> {
     signal.throwIfAborted();
     if (this.held.has(holder)) return;
     await new Promise<void>((resolve, reject) => {
@@ -29,9 +29,9 @@ export class Slots {
         signal.removeEventListener('abort', leave);
         resolve();
       };
-      const waiter = { ...claim, holder, grant };
+      const waiter = { ...request, holder, grant };
       signal.addEventListener('abort', leave, { once: true });
-      this.waiting.splice(this.waiting.findLastIndex((other) => other.priority >= claim.priority) + 1, 0, waiter);
+      this.waiting.splice(this.waiting.findLastIndex((other) => other.priority >= request.priority) + 1, 0, waiter);
       this.serve();
     });
   }
@@ -57,7 +57,7 @@ export class Slots {
     }
   }
 
-  private fits({ limit, alone }: Claim): boolean {
+  private fits({ limit, alone }: SlotRequest): boolean {
     const [first] = this.held.values();
     return !first || (!alone && !first.alone && this.held.size < limit);
   }

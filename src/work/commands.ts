@@ -39,7 +39,7 @@ function pythonPath({ setup }: Resources, { path }: CommandPlace, env: Env): Env
 }
 
 /** Builds the command for a coder, or for code that a coder wrote. It is confined where that is possible. */
-export function untrusted(resources: Resources, place: CommandPlace, argv: string[], env: Env): Command {
+export function untrustedCommand(resources: Resources, place: CommandPlace, argv: string[], env: Env): Command {
   const variables = { ...env, ...pythonPath(resources, place, env), SIGNALBOX_PORT: String(place.port) };
   const command = { argv, cwd: place.path, env: variables };
   if (!confinementOf(resources)) return command;
@@ -51,7 +51,7 @@ export const shell = (command: string): string[] => ['/bin/sh', '-c', command];
 
 interface CommandOptions {
   timeoutMs?: number;
-  delicate?: boolean;
+  uninterruptible?: boolean;
   signal?: AbortSignal;
 }
 
@@ -63,7 +63,11 @@ export async function runCommand(
   options: CommandOptions = {},
 ): Promise<CommandResult> {
   const dir = join(resources.dir, name);
-  const { timeoutMs = resources.setup.protocol.limits.check_timeout, signal = resources.signal, delicate } = options;
+  const {
+    timeoutMs = resources.setup.protocol.limits.check_timeout,
+    signal = resources.signal,
+    uninterruptible,
+  } = options;
   for (let run = 1; run <= MOST_RUNS; run++) {
     const redact = resources.redactor();
     let start = '';
@@ -74,7 +78,7 @@ export async function runCommand(
       start += text.slice(0, room);
       end = (end + text.slice(room)).slice(-MOST_OUTPUT_CHARS);
     };
-    const exit = await runChild({ dir, command, timeoutMs, delicate, wake: resources.wake, signal, onOutput });
+    const exit = await runChild({ dir, command, timeoutMs, uninterruptible, wake: resources.wake, signal, onOutput });
     resources.signal.throwIfAborted();
     const gap = end.length === MOST_OUTPUT_CHARS ? '\n[output left out]\n' : '';
     if (exit.stopped !== 'lost') return { ...exit, output: start + gap + end };

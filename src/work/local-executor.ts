@@ -1,8 +1,8 @@
-import { code, coderWorktree } from './agent/code.js';
+import { codeInWorktree, coderWorktree } from './agent/code.js';
 import { missingAgent } from './agent/run.js';
 import type { Executor } from './executor.js';
 import { check } from './judge/check.js';
-import { capture } from './worktree/capture.js';
+import { captureWorktree } from './worktree/capture.js';
 import { requireSubmodules } from './worktree/submodules.js';
 
 /** Pooled worktrees on this machine. */
@@ -12,7 +12,7 @@ export const localExecutor: Executor = {
     if (missing) throw missing;
     await requireSubmodules(resources, await coderWorktree(resources, assignment), assignment.start);
   },
-  code,
-  capture,
+  code: codeInWorktree,
+  capture: captureWorktree,
   check,
 };

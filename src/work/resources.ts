@@ -38,7 +38,7 @@ export interface Resources {
 }
 
 /** What differs between the supervisor and a fleet worker. */
-export interface Surroundings extends Omit<Resources, 'git' | 'env' | 'redactor'> {
+export interface ResourceInputs extends Omit<Resources, 'git' | 'env' | 'redactor'> {
   environment: FrozenEnv;
   /** Variables for the engine's own git. */
   gitEnv: Env;
@@ -49,7 +49,7 @@ export function gitWith(commonDir: string, { values }: FrozenEnv, extra: Env): G
   return new Git(commonDir, { ...values, ...NON_INTERACTIVE, ...extra, GIT_DIR: commonDir });
 }
 
-export function createResources({ environment, gitEnv, ...given }: Surroundings): Resources {
+export function createResources({ environment, gitEnv, ...given }: ResourceInputs): Resources {
   const { setup, privateEnv } = given;
   const { values, secrets } = environment;
   const withValue = (name: string): [string, string] => {

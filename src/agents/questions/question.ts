@@ -14,11 +14,11 @@ export interface Question<Answer> {
 }
 
 /** A diff to quote, or the absolute path of a large one in the scratch folder. */
-export type Diff = { text: string } | { file: string; bytes: number } | null;
+export type QuotedDiff = { text: string } | { file: string; bytes: number } | null;
 
 export interface Subject {
   spec: string;
-  diff: Diff;
+  diff: QuotedDiff;
   /** Random for each question, so that nothing a coder wrote earlier can close a quotation or pose as the answer. */
   nonce: string;
 }

@@ -4,7 +4,7 @@ import { pathMatcher } from './globs.js';
 import { linesBeyond, linesOf, type GuardInput } from './input.js';
 import { casesIn, hasTestName, markersIn, mayHoldTests, type TestCase } from './test-syntax.js';
 
-const SET_ASIDE = /(?:^|\/)(?:\.[^/]+|_[^_/][^/]*|disabled|skip(?:ped)?|ignored?|old|archived?|backup)\//;
+const IGNORED_FOLDER = /(?:^|\/)(?:\.[^/]+|_[^_/][^/]*|disabled|skip(?:ped)?|ignored?|old|archived?|backup)\//;
 /** Past this many, lost cases are not compared with new ones. */
 const MOST_RENAMED = 300;
 
@@ -86,7 +86,7 @@ function hiddenBy(mentions: Mentions): (oldPath: string, path: string) => boolea
     return (
       !mayHoldTests(path) ||
       (hasTestName(oldPath) && !hasTestName(path)) ||
-      (SET_ASIDE.test(path) && !SET_ASIDE.test(oldPath)) ||
+      (IGNORED_FOLDER.test(path) && !IGNORED_FOLDER.test(oldPath)) ||
       (wasMentioned(oldPath) && !isMentioned(path))
     );
   };

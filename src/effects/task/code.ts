@@ -5,7 +5,7 @@ import { wasLaunched } from '../../system/children/child.js';
 import { CODER } from '../../work/agent/code.js';
 import type { Effect } from '../runtime.js';
 import { addToAttempt, assignmentOf, attemptFile } from './shared/attempts.js';
-import { holdBudget } from './shared/budget.js';
+import { assertWithinBudget } from './shared/budget.js';
 import { promptOf } from './shared/prompt.js';
 import { takeReceipt } from './shared/receipts.js';
 import { silenceWatch } from './shared/silence.js';
@@ -26,7 +26,7 @@ export const code: Effect<'task'> = async (run) => {
     const askedAt = engine.find('job', engine.context('job', currentJob(context)).rootId)?.document.history[0]?.at ?? 0;
     const fault = logins.failureFor(agent, askedAt);
     if (fault) return { type: 'fault', fault };
-    holdBudget(run, task.setup);
+    assertWithinBudget(run, task.setup);
     writeFileSync(attemptFile(run, 'prompt.md'), resources.redactor()(prompt));
   }
 

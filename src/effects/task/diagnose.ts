@@ -6,7 +6,7 @@ import { describeCriterion, failuresOf, specOf } from '../../work/agent/prompt.j
 import { askModel } from '../../work/judge/ask-model.js';
 import type { Effect } from '../runtime.js';
 import { attemptFile, folderOfAttempt } from './shared/attempts.js';
-import { holdBudget } from './shared/budget.js';
+import { assertWithinBudget } from './shared/budget.js';
 import { toolsOf } from './shared/tools.js';
 
 /** A diagnosis is only advice, so whatever goes wrong with it leaves the stall as it was. */
@@ -19,7 +19,7 @@ export const diagnose: Effect<'task'> = async (run) => {
   };
   try {
     const { diagnosisQuestion } = await import('../../agents/questions/diagnosis.js');
-    holdBudget(run, task.setup);
+    assertWithinBudget(run, task.setup);
     const evidence = {
       spec: specOf(task),
       criteria: task.criteria.map(describeCriterion),

@@ -1,7 +1,7 @@
 import { revision } from '../../git/commits.js';
 import { specOf } from '../../work/agent/prompt.js';
 import { runValidators } from '../../work/judge/validators.js';
-import { holdBudget } from './shared/budget.js';
+import { assertWithinBudget } from './shared/budget.js';
 import { orWait } from './shared/judging.js';
 import { toolsOf } from './shared/tools.js';
 
@@ -14,7 +14,7 @@ export const judgeSpec = orWait(async (run) => {
     spec: specOf(task),
     ...start,
     start: null,
-    beforePaying: () => holdBudget(run, task.setup),
+    beforePaying: () => assertWithinBudget(run, task.setup),
   };
   return { type: 'spec.judged', results: await runValidators(resources, executor, validators, subject) };
 });

@@ -7,7 +7,7 @@ import { testCommandOf } from '../../store/blobs.js';
 import type { CheckResult } from '../../work/executor.js';
 import { judgeCommit } from '../../work/judge/judgement.js';
 import { addToAttempt } from './shared/attempts.js';
-import { holdBudget } from './shared/budget.js';
+import { assertWithinBudget } from './shared/budget.js';
 import { JUDGING_FIRST, orWait } from './shared/judging.js';
 import { toolsOf } from './shared/tools.js';
 
@@ -29,7 +29,7 @@ export const judge = orWait(async (run) => {
     test: testCommandOf(task),
     hookRejection: context.work.hookRejection,
     baseResults: baseResults.results,
-    beforePaying: () => holdBudget(run, task.setup),
+    beforePaying: () => assertWithinBudget(run, task.setup),
   });
   addToAttempt(run, { judgement });
   const failed = objections(resultsOf(judgement));

@@ -1,5 +1,5 @@
 import { failureExcerpt } from '../../checks/failure.js';
-import { automatedHints, checkFairly, commandHint } from '../../work/judge/gates.js';
+import { automatedHints, checkWithRetryAlone, commandHint } from '../../work/judge/gates.js';
 import { executorFor } from '../resources.js';
 import type { Effect } from '../runtime.js';
 import { trainResources } from './shared.js';
@@ -13,7 +13,7 @@ export const gate: Effect<'train'> = async (run) => {
   );
   const distinct = new Map(automatedHints(criteria).map((hint) => [hint.source, hint]));
   const hints = [...distinct.values(), ...(test ? [commandHint(test)] : [])];
-  const results = await checkFairly(resources, await executorFor(resources), {
+  const results = await checkWithRetryAlone(resources, await executorFor(resources), {
     name: 'train',
     commit: candidate?.commit ?? '',
     hints,

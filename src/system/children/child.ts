@@ -33,7 +33,7 @@ export interface ChildSpec {
    * For a command that must not be killed half-way, such as a merge into the user's checkout.
    * It is waited for even if its wrapper dies.
    */
-  delicate?: boolean;
+  uninterruptible?: boolean;
   /** How the child starts a new supervisor, if its own has died by the time it ends. */
   wake: { program: string; commonDir: string } | null;
   signal: AbortSignal;
@@ -70,7 +70,7 @@ function launch(spec: ChildSpec, onEnd: (error?: Error) => void): void {
   if ((readText(join(dir, 'stdin')) ?? '') !== input) writeFileSync(join(dir, 'stdin'), input);
   // Such a child gets no timer in its wrapper: it counts as running while anything in its
   // group does, and the timer would.
-  const seconds = spec.delicate ? '' : String(Math.ceil(spec.timeoutMs / 1000) + WRAPPER_SLACK_S);
+  const seconds = spec.uninterruptible ? '' : String(Math.ceil(spec.timeoutMs / 1000) + WRAPPER_SLACK_S);
   const settings = [
     dir,
     seconds,
@@ -132,7 +132,7 @@ export async function runChild(spec: ChildSpec): Promise<ChildExit> {
     const wrapper = readClaim(dir);
     // The wrapper creates its claim file and then fills it, so a new, incomplete one means that it is starting.
     if (!wrapper) return Date.now() - modified(file('claim')) < LOOK_MS;
-    return isAlive(wrapper) || (spec.delicate === true && groupLives(wrapper));
+    return isAlive(wrapper) || (spec.uninterruptible === true && groupLives(wrapper));
   };
 
   signal.addEventListener('abort', poke);

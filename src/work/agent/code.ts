@@ -94,7 +94,7 @@ export async function runCoder(
   };
 }
 
-export async function code(
+export async function codeInWorktree(
   resources: Resources,
   assignment: Assignment,
   prompt: string,

@@ -20,16 +20,16 @@ export const receiptPath = (scratch: string, execution: string): string =>
   join(scratch, `receipt-${digest(execution).slice(0, 12)}.json`);
 
 /** This file exists while the execution lasts, and lists the idempotency keys that have been used. */
-export const ledgerPath = (receipt: string): string => `${receipt}.open`;
+export const usedKeysPath = (receipt: string): string => `${receipt}.open`;
 
 export function openReceipt(path: string): void {
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(ledgerPath(path), '', { flag: 'a' });
+  writeFileSync(usedKeysPath(path), '', { flag: 'a' });
 }
 
 /** Ends the execution and gives its receipt. It reads one byte over the limit, so that a receipt that is too long is refused. */
 export function closeReceipt(path: string): string | null {
-  rmSync(ledgerPath(path), { recursive: true, force: true });
+  rmSync(usedKeysPath(path), { recursive: true, force: true });
   // The coder owns this path, so it could be a link or a pipe.
   const stat = lstatSync(path, { throwIfNoEntry: false });
   return stat?.isFile() ? readRange(path, 0, Math.min(stat.size, MOST_RECEIPT_BYTES + 1)).toString('utf8') : null;

@@ -7,7 +7,7 @@ import { assertReceiptSize } from './receipt-file.js';
 
 const MOST_BLOCKERS = 20;
 const MOST_NAMED = 20;
-const MOST_SHOWN_CHARS = 2000;
+const MOST_KEPT_CHARS = 2000;
 const FORM = `Hand in a JSON object. Each of its "blockers" needs "what", "who_moves" (${MOVERS.join(', ')}) and "needed"; each of its "criteria" needs "id" and "passed".`;
 
 const said = z
@@ -97,7 +97,7 @@ export function checkpointOf({
   confidence,
   next_step,
 }: Receipt): Checkpoint {
-  const short = (text: string): string => clip(text, MOST_SHOWN_CHARS);
+  const short = (text: string): string => clip(text, MOST_KEPT_CHARS);
   const failed = (criteria ?? []).flatMap(({ id, passed }) => (passed === false ? clip(id, 100) : []));
   return {
     blockers: (blockers ?? []).map((each) => ({ ...each, what: short(each.what), needed: short(each.needed) })),

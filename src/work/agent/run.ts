@@ -9,7 +9,7 @@ import { FaultError } from '../../system/errors.js';
 import { readText } from '../../system/files.js';
 import { appendLog } from '../../system/log-file.js';
 import { clip, plain } from '../../system/text.js';
-import { untrusted, type CommandPlace } from '../commands.js';
+import { untrustedCommand, type CommandPlace } from '../commands.js';
 import type { Resources } from '../resources.js';
 
 export interface AgentRun {
@@ -29,9 +29,9 @@ export interface AgentRun {
 
 /** How long a CLI may take to leave after its final event. */
 const LINGER_MS = 1500;
-const MOST_SHOWN_CHARS = 2000;
+const MOST_LOGGED_CHARS = 2000;
 /** The most lines that one burst of output adds to the job's log. The attempt's own log has the rest. */
-const MOST_SHOWN_LINES = 5000;
+const MOST_LOGGED_LINES = 5000;
 
 export function missingAgent(settings: AgentSettings, executable: string | null): FaultError | null {
   const program = settings.agent === 'external' ? null : agentFor(settings.agent).program;
@@ -70,7 +70,7 @@ export async function runAgent(resources: Resources, run: AgentRun): Promise<Age
       writeFileSync(path, content);
     }
     return {
-      ...untrusted(resources, place, launch.argv, { ...env, ...launch.env }),
+      ...untrustedCommand(resources, place, launch.argv, { ...env, ...launch.env }),
       input: launch.escape?.(run.prompt) ?? run.prompt,
     };
   };
@@ -78,10 +78,10 @@ export async function runAgent(resources: Resources, run: AgentRun): Promise<Age
   const dir = join(resources.dir, run.name);
   const reader = agent.reader(request);
   const redactors = { stdout: resources.redactor(), stderr: resources.redactor() };
-  const shownRedactors = { stdout: resources.redactor(), stderr: resources.redactor() };
+  const logRedactors = { stdout: resources.redactor(), stderr: resources.redactor() };
   // On re-attaching, the output is read again from its start; the job's log already has some of it.
-  const shownBefore = Number(readText(join(dir, 'shown')) ?? 0);
-  let shown = 0;
+  const loggedBefore = Number(readText(join(dir, 'shown')) ?? 0);
+  let logged = 0;
   let endedAt: number | null = null;
   for (const stream of logFolder ? ['stdout', 'stderr'] : [])
     rmSync(join(logFolder ?? '', `${stream}.log`), { force: true });
@@ -90,13 +90,13 @@ export async function runAgent(resources: Resources, run: AgentRun): Promise<Age
     const steps = lines.split('\n').flatMap((line) => reader.read(stream, line));
     if (!logFolder) return;
     appendLog(join(logFolder, `${stream}.log`), [redactors[stream](lines)]);
-    const unseen = steps.slice(Math.max(0, shownBefore - shown));
-    shown += steps.length;
+    const unseen = steps.slice(Math.max(0, loggedBefore - logged));
+    logged += steps.length;
     if (unseen.length === 0) return;
-    const fresh = shownRedactors[stream](plain(unseen.join('\n'))).split('\n');
-    const note = fresh.length > MOST_SHOWN_LINES ? [`[${fresh.length - MOST_SHOWN_LINES} lines left out]`] : [];
-    resources.log([...note, ...fresh.slice(-MOST_SHOWN_LINES).map((line) => clip(line, MOST_SHOWN_CHARS))]);
-    writeFileSync(join(dir, 'shown'), String(shown));
+    const fresh = logRedactors[stream](plain(unseen.join('\n'))).split('\n');
+    const note = fresh.length > MOST_LOGGED_LINES ? [`[${fresh.length - MOST_LOGGED_LINES} lines left out]`] : [];
+    resources.log([...note, ...fresh.slice(-MOST_LOGGED_LINES).map((line) => clip(line, MOST_LOGGED_CHARS))]);
+    writeFileSync(join(dir, 'shown'), String(logged));
   };
   const stopReason = (silentMs: number): string | null => {
     run.onSilence?.(silentMs);

@@ -52,21 +52,21 @@ const named = (items: string[]): string =>
 
 /** Gives the changes that make git run a program, and notes the others. Values may be secret, and are left out. */
 async function changedSettings(resources: Resources, before: Observed, after: Observed): Promise<string[]> {
-  const grave: string[] = [];
+  const dangerous: string[] = [];
   for (const file of differing(before.settings, after.settings)) {
     const [old, now] = await Promise.all(
       [before, after].map(({ settings }) => parseSettings(resources.git, settings[file] ?? '')),
     );
     if (!old || !now) {
-      grave.push(`${file} can no longer be read.`);
+      dangerous.push(`${file} can no longer be read.`);
       continue;
     }
     const changed = [...old, ...now].filter((each) => old.includes(each) !== now.includes(each));
     const keys = (settings: string[]): string => named([...new Set(settings.map((each) => each.split('\n')[0] ?? ''))]);
-    if (changed.some(runsAProgram)) grave.push(`${keys(changed.filter(runsAProgram))} changed in ${file}.`);
+    if (changed.some(runsAProgram)) dangerous.push(`${keys(changed.filter(runsAProgram))} changed in ${file}.`);
     else if (changed.length > 0) resources.note(`While the coder ran unconfined, ${keys(changed)} changed in ${file}.`);
   }
-  return grave;
+  return dangerous;
 }
 
 /** Notes the files that changed in the user's checkout. It halts nothing, since the user may have edited them. */

@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import type { Usage } from '../../../machines/schemas.js';
-import type { Diff, Question } from '../../agents/questions/question.js';
+import type { QuotedDiff, Question } from '../../agents/questions/question.js';
 import { FaultError } from '../../system/errors.js';
 import { clip, plain } from '../../system/text.js';
 import { faultOfEnding, runAgent } from '../agent/run.js';
@@ -14,19 +14,23 @@ import { setInstructionsAside } from './instruction-files.js';
 
 const MOST_QUOTED_BYTES = 60_000;
 
-export interface Inquiry<Answer> {
+export interface ModelRequest<Answer> {
   name: string;
   role: Exclude<Usage['role'], 'coder'>;
   commit: string;
   /** The diff is from here; null for none. */
   start: string | null;
-  question(subject: { diff: Diff; nonce: string }): Question<Answer>;
+  question(subject: { diff: QuotedDiff; nonce: string }): Question<Answer>;
 }
 
 export type ModelReply<Answer> = { answer: Answer } | { failure: string } | { limitedUntil: number };
 
 /** A large diff is never cut: the judge gets it as a file. */
-async function diffFor(resources: Resources, { start, commit }: Inquiry<unknown>, scratch: string): Promise<Diff> {
+async function diffFor(
+  resources: Resources,
+  { start, commit }: ModelRequest<unknown>,
+  scratch: string,
+): Promise<QuotedDiff> {
   if (start === null) return null;
   const text = await resources.git.run([
     'diff-tree',
@@ -47,15 +51,15 @@ async function diffFor(resources: Resources, { start, commit }: Inquiry<unknown>
 }
 
 /** Puts one question to the judge, read-only, in a clean worktree of the commit. */
-export function askModel<Answer>(resources: Resources, inquiry: Inquiry<Answer>): Promise<ModelReply<Answer>> {
+export function askModel<Answer>(resources: Resources, request: ModelRequest<Answer>): Promise<ModelReply<Answer>> {
   const { judge, limits } = resources.setup.protocol;
   if (!judge) return Promise.resolve({ failure: 'The protocol names no judge.' });
-  const { name, role, commit } = inquiry;
+  const { name, role, commit } = request;
   return withCleanWorktree(resources, name, commit, false, async (place, freeSlot): Promise<ModelReply<Answer>> => {
     freeSlot();
     await setInstructionsAside(resources, place);
     const nonce = await once(resources, `${name}-nonce`, z.string(), () => randomBytes(8).toString('hex'));
-    const question = inquiry.question({ diff: await diffFor(resources, inquiry, place.scratch), nonce });
+    const question = request.question({ diff: await diffFor(resources, request, place.scratch), nonce });
     const { prompt, schema } = question;
     resources.log([`${role}: asking ${judge.agent}`]);
     try {

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { checkFileHint } from '../../checks/file-hints.js';
 import { checkHttpHint, type HttpHint } from '../../checks/http-hint.js';
 import { tail } from '../../system/text.js';
-import { howItEnded, runCommand, shell, untrusted, type CommandPlace } from '../commands.js';
+import { howItEnded, runCommand, shell, untrustedCommand, type CommandPlace } from '../commands.js';
 import { checkedSchema, checkResultSchema, type Checked, type CheckRequest, type CheckResult } from '../executor.js';
 import { once } from '../once.js';
 import type { Resources } from '../resources.js';
@@ -30,9 +30,9 @@ async function checkOverHttp(
   let alive = app !== null;
   const signal = AbortSignal.any([resources.signal, done.signal]);
   const running = app
-    ? runCommand(resources, name, () => untrusted(resources, place, shell(app), resources.env()), { signal }).finally(
-        () => (alive = false),
-      )
+    ? runCommand(resources, name, () => untrustedCommand(resources, place, shell(app), resources.env()), {
+        signal,
+      }).finally(() => (alive = false))
     : null;
   const options = {
     port: place.port,
@@ -55,8 +55,8 @@ async function checkHint(
   const name = `${request.name}-${index}`;
   switch (hint.kind) {
     case 'shell': {
-      const command = (): ReturnType<typeof untrusted> =>
-        untrusted(resources, place, shell(hint.command), { ...resources.env(), ...request.env });
+      const command = (): ReturnType<typeof untrustedCommand> =>
+        untrustedCommand(resources, place, shell(hint.command), { ...resources.env(), ...request.env });
       resources.log([`${PURPOSES[request.name] ?? 'check'}: ${resources.redactor()(hint.command)}`]);
       const result = await runCommand(resources, name, command, { timeoutMs: hint.timeoutMs ?? undefined });
       const ending = result.code === 0 ? '' : `\`${hint.command}\` ${howItEnded(result)}.`;

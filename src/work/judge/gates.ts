@@ -20,7 +20,7 @@ export const commandHint = (command: string): Extract<Hint, { kind: 'shell' }> =
 });
 
 /** Runs checks. A command that failed while another check ran is run again alone, since they may have clashed over a port. */
-export async function checkFairly(
+export async function checkWithRetryAlone(
   resources: Resources,
   executor: Executor,
   request: CheckRequest,

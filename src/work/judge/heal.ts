@@ -18,7 +18,7 @@ export type Search = Extract<Hint, { pattern: string }>;
 /** A hint that holds on the work and fails on its start commit, or why there is none. */
 export type Remedy = { hint: string; by: 'git' | 'judge'; evidence: string } | { none: string };
 
-export interface Misaimed {
+export interface FailedSearch {
   spec: string;
   criterion: string;
   hint: Search;
@@ -48,7 +48,7 @@ function searchOf(kind: Search['kind'], pattern: string, path: string): Search {
   throw new Refusal('bad_hint', `A hint cannot name the file ${path}.`, 'Use a [shell:] hint.');
 }
 
-async function prove(git: Git, { work }: Misaimed, hint: Search, by: 'git' | 'judge'): Promise<Remedy> {
+async function prove(git: Git, { work }: FailedSearch, hint: Search, by: 'git' | 'judge'): Promise<Remedy> {
   const [before, after] = await Promise.all([textAt(git, work.start, hint.path), textAt(git, work.commit, hint.path)]);
   if (!holds(hint, after)) return { none: `[${hint.source}] does not hold on the task's work either.` };
   if (holds(hint, before)) return { none: `[${hint.source}] held before the work, so it would prove nothing.` };
@@ -60,9 +60,9 @@ async function prove(git: Git, { work }: Misaimed, hint: Search, by: 'git' | 'ju
   return { hint: hint.source, by, evidence };
 }
 
-async function byJudge(resources: Resources, misaimed: Misaimed, moves: Map<string, string>): Promise<Remedy> {
+async function byJudge(resources: Resources, failed: FailedSearch, moves: Map<string, string>): Promise<Remedy> {
   const { git } = resources;
-  const { spec, criterion, hint: old, work } = misaimed;
+  const { spec, criterion, hint: old, work } = failed;
   const changed = await changedFiles(git, work.start, work.commit);
   const subject = { spec, criterion, hint: old.source, changedFiles: changed.slice(0, MOST_FILES_NAMED) };
   const reply = await askModel(resources, {
@@ -82,7 +82,7 @@ async function byJudge(resources: Resources, misaimed: Misaimed, moves: Map<stri
   const origin = [...moves].find(([, to]) => to === hint.path)?.[0] ?? hint.path;
   if (hint.kind === 'no-grep' && !pattern.test((await textAt(git, work.start, origin)) ?? ''))
     return useless('forbids something that was never there');
-  return prove(git, misaimed, hint, 'judge');
+  return prove(git, failed, hint, 'judge');
 }
 
 function orNone(error: unknown): Remedy {
@@ -91,18 +91,18 @@ function orNone(error: unknown): Remedy {
 }
 
 /** Follows the file if git shows that it moved. Only if that will not do is the judge paid. */
-export async function findRemedy(resources: Resources, misaimed: Misaimed): Promise<Remedy> {
+export async function findRemedy(resources: Resources, failed: FailedSearch): Promise<Remedy> {
   const { git } = resources;
-  const { hint, work } = misaimed;
+  const { hint, work } = failed;
   const path = posix.normalize(hint.path);
   const [atStart, moves] = await Promise.all([
     nameAt(git, work.start, path),
     movesBetween(git, work.start, work.commit),
   ]);
   const moved = moves.get(atStart) ?? atStart;
-  const follow = async (): Promise<Remedy> => prove(git, misaimed, searchOf(hint.kind, hint.pattern, moved), 'git');
+  const follow = async (): Promise<Remedy> => prove(git, failed, searchOf(hint.kind, hint.pattern, moved), 'git');
   const byGit = moved === path ? { none: `git shows no move of ${path}.` } : await follow().catch(orNone);
   if ('hint' in byGit) return byGit;
-  if (resources.setup.protocol.judge) return byJudge(resources, misaimed, moves).catch(orNone);
+  if (resources.setup.protocol.judge) return byJudge(resources, failed, moves).catch(orNone);
   return { none: `${byGit.none} There is no judge to ask: name one in .signalbox/protocol.yml.` };
 }

@@ -9,10 +9,17 @@ import { FaultError } from '../../system/errors.js';
 import { specOf } from '../agent/prompt.js';
 import type { CheckResult, Executor } from '../executor.js';
 import type { Resources } from '../resources.js';
-import { automatedHints, checkFairly, commandHint, criterionGate, criterionResults, guardResults } from './gates.js';
+import {
+  automatedHints,
+  checkWithRetryAlone,
+  commandHint,
+  criterionGate,
+  criterionResults,
+  guardResults,
+} from './gates.js';
 import { runValidators, type Judged } from './validators.js';
 
-export interface Submission {
+export interface WorkToJudge {
   task: FrozenTask;
   start: string;
   commit: string;
@@ -37,16 +44,16 @@ function raise(gates: ValidatorResult[], id: string, severity: 'warn' | 'blocker
 async function compareWithBase(
   resources: Resources,
   executor: Executor,
-  submission: Submission,
+  work: WorkToJudge,
   test: string,
   red: CheckResult,
 ): Promise<Judgement['base']> {
-  const { start, commit, baseResults } = submission;
+  const { start, commit, baseResults } = work;
   const key = digest([start, test]);
   const known = start === commit ? red : baseResults.get(key);
   const [base] = known
     ? [known]
-    : await checkFairly(resources, executor, { name: 'base', commit: start, hints: [commandHint(test)] });
+    : await checkWithRetryAlone(resources, executor, { name: 'base', commit: start, hints: [commandHint(test)] });
   if (!base) return null;
   baseResults.set(key, base);
   if (base.passed || base.timedOut !== red.timedOut) return null;
@@ -58,11 +65,11 @@ async function compareWithBase(
 async function runChecks(
   resources: Resources,
   executor: Executor,
-  { task, start, commit, test }: Submission,
+  { task, start, commit, test }: WorkToJudge,
 ): Promise<CheckResult[] | FaultError> {
   const hints = [...automatedHints(task.criteria), ...(test ? [commandHint(test)] : [])];
   const tryOnce = (name: string): Promise<CheckResult[] | FaultError> =>
-    checkFairly(resources, executor, { name, commit, hints }).catch((error: unknown) => {
+    checkWithRetryAlone(resources, executor, { name, commit, hints }).catch((error: unknown) => {
       if (error instanceof FaultError && error.reason === 'prepare_failed' && start !== commit) return error;
       throw error;
     });
@@ -73,17 +80,13 @@ async function runChecks(
 }
 
 /** Judges one commit. Cheap checks go first, and no model is paid to judge work that fails a gate. */
-export async function judgeCommit(
-  resources: Resources,
-  executor: Executor,
-  submission: Submission,
-): Promise<Judgement> {
-  const { task, start, commit, tree, test, hookRejection } = submission;
+export async function judgeCommit(resources: Resources, executor: Executor, work: WorkToJudge): Promise<Judgement> {
+  const { task, start, commit, tree, test, hookRejection } = work;
   const { protocol } = task.setup;
   let gates = await guardResults(resources, task, start, commit, test);
   if (hookRejection) gates = raise(gates, 'hygiene', 'blocker', hookRejection);
 
-  const results = await runChecks(resources, executor, submission);
+  const results = await runChecks(resources, executor, work);
   let criteria: CriterionResult[] = [];
   let base: Judgement['base'] = null;
   if (results instanceof FaultError)
@@ -97,7 +100,7 @@ export async function judgeCommit(
     );
     const tested = test ? results.at(-1) : undefined;
     if (test && tested) {
-      base = tested.passed ? null : await compareWithBase(resources, executor, submission, test, tested);
+      base = tested.passed ? null : await compareWithBase(resources, executor, work, test, tested);
       const neverRan = base !== null && (tested.code === 126 || tested.code === 127);
       const justification = tested.passed ? `\`${test}\` passed.` : failureExcerpt(tested.output);
       gates.push({
@@ -126,7 +129,7 @@ export async function judgeCommit(
       commit,
       tree,
       start,
-      beforePaying: submission.beforePaying,
+      beforePaying: work.beforePaying,
     };
     const verdicts = await runValidators(resources, executor, [...asGates, ...post], subject);
     gates.push(...verdicts.slice(0, asGates.length));

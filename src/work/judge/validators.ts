@@ -12,7 +12,7 @@ import { clip, plain } from '../../system/text.js';
 import type { Executor } from '../executor.js';
 import type { Resources } from '../resources.js';
 import { askModel } from './ask-model.js';
-import { checkFairly, commandHint } from './gates.js';
+import { checkWithRetryAlone, commandHint } from './gates.js';
 
 /** What validators judge. */
 export interface Judged {
@@ -50,7 +50,7 @@ async function askCommand(
     SIGNALBOX_SPEC: clip(plain(subject.spec), MOST_SPEC_IN_ENV),
     SIGNALBOX_START: subject.start ?? subject.commit,
   };
-  const [result] = await checkFairly(resources, executor, {
+  const [result] = await checkWithRetryAlone(resources, executor, {
     name,
     commit: subject.commit,
     hints: [commandHint(validator.command ?? '')],

@@ -87,7 +87,10 @@ export async function fastForward(
     ];
     return { argv, cwd: checkout, env: git.in(checkout, { LC_ALL: 'C', GIT_REFLOG_ACTION: 'signalbox: land' }).env };
   };
-  const { code, output } = await runCommand(resources, 'land', command, { delicate: true, timeoutMs: 10 * 60_000 });
+  const { code, output } = await runCommand(resources, 'land', command, {
+    uninterruptible: true,
+    timeoutMs: 10 * 60_000,
+  });
 
   if (await hasLanded()) return { landed: checkouts };
   if (code === 0 || code === CHANGED || (await tipOf(git, branch)).commit !== tip) return { moved: true };

@@ -35,7 +35,7 @@ const inSubmodules = (paths: string[]): string =>
   `Changes inside a submodule (${paths.join(', ')}) belong to another repository, and were left out. ` +
   'Do the task without them, or report that as a blocker.';
 
-export async function capture(
+export async function captureWorktree(
   resources: Resources,
   assignment: Assignment,
   runHook: boolean,

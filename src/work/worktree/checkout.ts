@@ -4,7 +4,7 @@ import type { Git } from '../../git/git.js';
 import { usesReftable } from '../../git/reflog.js';
 import { addWorktree, pointAt, removeWorktree } from '../../git/worktrees.js';
 import { listFolder } from '../../system/files.js';
-import { despiteReadOnly } from '../../system/unlock.js';
+import { retryWithPermissions } from '../../system/permissions.js';
 import type { Resources } from '../resources.js';
 import { indexOf, isIndexTrusted, readIndex, trustIndex } from './index-file.js';
 import type { Worktree } from './pool.js';
@@ -32,7 +32,7 @@ export async function removeUntracked(
   submodules: Submodule[],
 ): Promise<void> {
   for (const [, git] of gitsIn(resources, worktree, submodules))
-    await despiteReadOnly([git.cwd], () => git.run(['clean', '-ffdxq']));
+    await retryWithPermissions([git.cwd], () => git.run(['clean', '-ffdxq']));
 }
 
 async function force(resources: Resources, worktree: Worktree, gitDir: string, commit: string): Promise<void> {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { failureExcerpt } from '../../checks/failure.js';
 import { borrowRepository } from '../../git/borrow.js';
-import { howItEnded, runCommand, untrusted } from '../commands.js';
+import { howItEnded, runCommand, untrustedCommand } from '../commands.js';
 import { once } from '../once.js';
 import type { Resources } from '../resources.js';
 import { gitIn } from './checkout.js';
@@ -40,7 +40,7 @@ export async function passHook(
     await once(resources, `staged-${round}`, z.string(), () => stage(before));
     // A hook that is interrupted may have stashed the work and not restored it, so put the work back.
     const result = await runCommand(resources, `hook-${round}`, () =>
-      untrusted(resources, place, [hook], resources.env()),
+      untrustedCommand(resources, place, [hook], resources.env()),
     ).catch(async (error: unknown) => {
       await putInPlace(change.tree);
       throw error;

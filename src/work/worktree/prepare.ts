@@ -11,8 +11,8 @@ import { digest } from '../../system/digest.js';
 import { FaultError } from '../../system/errors.js';
 import { listFolder, readText, unlessMissing } from '../../system/files.js';
 import { isInside, realPath } from '../../system/real-path.js';
-import { despiteReadOnly } from '../../system/unlock.js';
-import { howItEnded, runCommand, shell, untrusted, type CommandPlace } from '../commands.js';
+import { retryWithPermissions } from '../../system/permissions.js';
+import { howItEnded, runCommand, shell, untrustedCommand, type CommandPlace } from '../commands.js';
 import type { Resources } from '../resources.js';
 import { checkOut, gitIn, gitsIn, removeUntracked } from './checkout.js';
 import { scratchOf, type Worktree } from './pool.js';
@@ -74,7 +74,7 @@ async function inputsDigest(resources: Resources, worktree: Worktree): Promise<s
 }
 
 /** Removes all untracked files but those that `prepare` made. If its inputs or its products have changed, those go too. */
-async function sweep(resources: Resources, worktree: Worktree, submodules: Submodule[]): Promise<void> {
+async function removeStrayFiles(resources: Resources, worktree: Worktree, submodules: Submodule[]): Promise<void> {
   const products = readManifest(resources, worktree);
   if (products && worktree.prepared === (await inputsDigest(resources, worktree))) {
     const present = await untracked(resources, worktree, submodules);
@@ -82,9 +82,9 @@ async function sweep(resources: Resources, worktree: Worktree, submodules: Submo
       present.filter((file) => products.has(file) && products.get(file) === stampOf(worktree, file)),
     );
     if (intact.size === products.size) {
-      const litter = present.filter((file) => !intact.has(file));
-      return despiteReadOnly([worktree.path], () =>
-        litter.forEach((file) => removeWithEmptyParents(worktree.path, file)),
+      const strayFiles = present.filter((file) => !intact.has(file));
+      return retryWithPermissions([worktree.path], () =>
+        strayFiles.forEach((file) => removeWithEmptyParents(worktree.path, file)),
       );
     }
   }
@@ -117,7 +117,7 @@ async function prepare(resources: Resources, worktree: Worktree, command: string
   if (worktree.purpose !== 'check')
     await resources.checks.acquire(holder, { limit: limits.checks, priority: resources.priority }, resources.signal);
   const result = await runCommand(resources, name, () =>
-    untrusted(resources, placeOf(worktree), shell(command), resources.env()),
+    untrustedCommand(resources, placeOf(worktree), shell(command), resources.env()),
   ).finally(() => resources.checks.release(holder));
   // Undo what `prepare` changed in tracked files, or it would be judged or captured as the coder's work.
   const submodules = await checkOut(resources, worktree, worktree.commit ?? '');
@@ -145,7 +145,7 @@ export async function prepareWorktree(resources: Resources, worktree: Worktree, 
     worktree.commit !== commit ||
     !existsSync(worktree.path)
   ) {
-    await sweep(resources, worktree, await checkOut(resources, worktree, commit));
+    await removeStrayFiles(resources, worktree, await checkOut(resources, worktree, commit));
     copyFiles(resources, worktree);
     for (const name of listFolder(scratchOf(worktree)))
       rmSync(join(scratchOf(worktree), name), { recursive: true, force: true });

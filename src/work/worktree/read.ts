@@ -2,7 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Git } from '../../git/git.js';
 import { isRealFolder } from '../../system/real-path.js';
-import { unlock } from '../../system/unlock.js';
+import { restorePermissions } from '../../system/permissions.js';
 import type { Resources } from '../resources.js';
 import { gitIn } from './checkout.js';
 import { isIndexTrusted, mendIndex, trustIndex, updateIndex } from './index-file.js';
@@ -11,7 +11,7 @@ import { untouchedProducts } from './prepare.js';
 import { captureSubmodules, gitlinksOf } from './submodules.js';
 
 /** Turns repositories inside the worktree into plain files. git would record each as a gitlink, and its files would be lost. */
-async function dissolve(resources: Resources, worktree: Worktree, paths: string[]): Promise<void> {
+async function flattenRepositories(resources: Resources, worktree: Worktree, paths: string[]): Promise<void> {
   await updateIndex(gitIn(resources, worktree), '--force-remove', paths);
   for (const path of paths) {
     rmSync(join(worktree.path, path, '.git'), { recursive: true, force: true });
@@ -22,22 +22,22 @@ async function dissolve(resources: Resources, worktree: Worktree, paths: string[
 const repositoriesAmong = ({ path: root }: Worktree, paths: string[]): string[] =>
   paths.filter((path) => isRealFolder(root, path) && existsSync(join(root, path, '.git')));
 
-async function dissolveStaged(resources: Resources, worktree: Worktree, gitlinks: string[]): Promise<void> {
+async function flattenStaged(resources: Resources, worktree: Worktree, gitlinks: string[]): Promise<void> {
   const filled = repositoriesAmong(worktree, gitlinks);
   if (filled.length === 0) return;
   const known = (await gitlinksOf(resources.git, worktree.commit ?? '')).map(({ path }) => path);
   const added = filled.filter((path) => !known.includes(path));
-  await dissolve(resources, worktree, added);
+  await flattenRepositories(resources, worktree, added);
   for (const path of filled.filter((each) => known.includes(each)))
     resources.note(`The coder fetched the submodule ${path} itself. Edits inside it are not captured.`);
 }
 
-async function dissolveUntracked(resources: Resources, worktree: Worktree): Promise<void> {
+async function flattenUntracked(resources: Resources, worktree: Worktree): Promise<void> {
   const untracked = await gitIn(resources, worktree).list(['ls-files', '-z', '--others', '--exclude-standard']);
   const nested = untracked.flatMap((path) => (path.endsWith('/') ? path.slice(0, -1) : []));
   if (nested.length === 0) return;
-  await dissolve(resources, worktree, nested);
-  await dissolveUntracked(resources, worktree);
+  await flattenRepositories(resources, worktree, nested);
+  await flattenUntracked(resources, worktree);
 }
 
 /** Unstages files that only look changed, because they were committed without the conversion that .gitattributes asks for. */
@@ -74,14 +74,14 @@ export async function readWorktree(
   const gitlinks = await mendIndex(git, worktree);
   const products = existsSync(join(worktree.path, '.gitmodules')) ? untouchedProducts(resources, worktree) : [];
   const editedSubmodules = await captureSubmodules(resources, worktree, git, gitlinks, products);
-  await dissolveStaged(resources, worktree, gitlinks ?? []);
+  await flattenStaged(resources, worktree, gitlinks ?? []);
 
   const { code, stderr } = await git.with({ LC_ALL: 'C' }).attempt(['add', '--all']);
   const embedded = [...stderr.matchAll(/adding embedded git repository: (.*)/g)].map(([, path = '']) => path);
   if (code !== 0 || embedded.length > 0 || stderr.includes('Permission denied')) {
-    unlock(worktree.path);
-    await dissolve(resources, worktree, repositoriesAmong(worktree, embedded));
-    await dissolveUntracked(resources, worktree);
+    restorePermissions(worktree.path);
+    await flattenRepositories(resources, worktree, repositoriesAmong(worktree, embedded));
+    await flattenUntracked(resources, worktree);
     await git.run(['add', '--all']);
   }
   await dropConversions(git, worktree);

@@ -4,7 +4,10 @@ import { FaultError } from '../../../system/errors.js';
 import type { EffectRun } from '../../runtime.js';
 
 /** Throws once the top-level job has spent its budget. Call it before each paid call. */
-export function holdBudget({ runtime: { engine }, context, usage }: EffectRun<'task'>, { protocol }: Setup): void {
+export function assertWithinBudget(
+  { runtime: { engine }, context, usage }: EffectRun<'task'>,
+  { protocol }: Setup,
+): void {
   const budget = protocol.limits.budget_usd;
   if (budget === null) return;
   const { spend } = engine.context('job', engine.context('job', currentJob(context)).rootId);
