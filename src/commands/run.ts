@@ -43,7 +43,7 @@ function readSpec(typed: string | undefined, file: string | undefined): string {
   }
 }
 
-export default class RunSummary extends SignalboxCommand {
+export default class Run extends SignalboxCommand {
   static override summary = 'Run a task or a plan, or retry a task.';
   static override description =
     'Follows the job, and Ctrl-C cancels it. Exits 0 when the work is on the base branch, 1 when it halted or was refused, ' +
@@ -73,7 +73,7 @@ export default class RunSummary extends SignalboxCommand {
   };
 
   async run(): Promise<Answer> {
-    const { args, flags } = await this.parse(RunSummary);
+    const { args, flags } = await this.parse(Run);
     const { plan, retry, mode, delivery, model } = flags;
     // The operations are imported late, so that they load while the supervisor starts.
     const follow = async (start: () => Promise<JobView>): Promise<Answer> => {
@@ -83,8 +83,8 @@ export default class RunSummary extends SignalboxCommand {
     const submit = (): Promise<typeof import('../operations/submit.js')> => import('../operations/submit.js');
     if (retry !== undefined) {
       refuseStrayFlags('--retry', flags);
-      const asked = retryRequest(args.spec, flags);
-      return follow(async () => (await import('../operations/rerun.js')).retryTask(this.context, retry, asked));
+      const request = retryRequest(args.spec, flags);
+      return follow(async () => (await import('../operations/rerun.js')).retryTask(this.context, retry, request));
     }
     if (plan !== undefined) {
       refuseStrayFlags('--plan', flags);

@@ -1,7 +1,7 @@
 import { execa, ExecaError } from 'execa';
 import * as z from 'zod';
 import { failure, pushUrl, type Failure } from '../git/push.js';
-import { clipBytes, oneLine } from '../notify/text.js';
+import { clipBytes, foldLines } from '../notify/text.js';
 import { messageOf } from '../system/errors.js';
 import type { Env } from '../system/home.js';
 import { clip } from '../system/text.js';
@@ -38,7 +38,7 @@ export async function openPullRequest(
   try {
     const repo = await repoFlag(await pushUrl(request.root, request.remote, request.env), run);
     const branches = ['--head', request.branch, '--base', request.base];
-    const text = ['--title', clipBytes(oneLine(request.title) || request.branch, TITLE_LIMIT), '--body-file', '-'];
+    const text = ['--title', clipBytes(foldLines(request.title) || request.branch, TITLE_LIMIT), '--body-file', '-'];
     const body = clip(request.body, BODY_LIMIT);
 
     const listed = await run('gh', [

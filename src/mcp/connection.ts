@@ -83,7 +83,7 @@ export function newConnection({ closing, ...settings }: Settings): Server {
       const view = await tool.run(args as never, {
         ...settings,
         context: { ...context, sender: { ...context.sender, idempotency } },
-        heavy: await import('./heavy.js'),
+        operations: await import('./lazy-operations.js'),
         signal: ended.signal,
         progress: progressOf(extra),
         told,

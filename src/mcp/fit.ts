@@ -18,11 +18,11 @@ const PAGING_LEVEL = 3;
 const MOST_CUTS_NAMED = 12;
 const PORTION_BYTES = 6000;
 
-export type View = Record<string, unknown>;
+export type ReplyData = Record<string, unknown>;
 type Level = (typeof LEVELS)[number];
 
 export interface Fitting<Reply> {
-  render: (view: View) => Reply;
+  render: (view: ReplyData) => Reply;
   /** How to get what is cut. */
   rest: string;
   /** The field whose text `portion` has already sized. It is never cut, since its cursor would then skip text. */
@@ -65,14 +65,14 @@ function largest(most: number, passes: (count: number) => boolean): number {
 }
 
 /** Renders a view within the limit. What does not fit goes to the next page, or is cut and named in `cut`. */
-export function fit<Reply>(view: View, { render, rest, whole, pages }: Fitting<Reply>): Reply {
+export function fit<Reply>(view: ReplyData, { render, rest, whole, pages }: Fitting<Reply>): Reply {
   const list = ((pages && view[pages.key]) ?? []) as unknown[];
   const draw = (level: Level, kept: number): Reply => {
     const cuts = new Set<string>();
     const paged = pages && list.length > 0;
     const spared = whole ? { [whole]: view[whole] } : {};
     const others = { ...view, ...(whole && { [whole]: null }), ...(paged && { [pages.key]: [] }) };
-    const part = { ...(shrink(others, level, '', cuts) as View), ...spared };
+    const part = { ...(shrink(others, level, '', cuts) as ReplyData), ...spared };
     if (paged) part[pages.key] = list.slice(0, kept).map((item) => shrink(item, level, `${pages.key}[]`, cuts));
     if (paged && kept < list.length) {
       part.next_cursor = pages.cursor(kept);

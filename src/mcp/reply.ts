@@ -6,13 +6,13 @@ import { allRedacted } from '../operations/redacted.js';
 import type { RefusalView } from '../operations/views/parts.js';
 import { asRefusal } from '../system/errors.js';
 import { plain } from '../system/text.js';
-import { fit, type View } from './fit.js';
+import { fit, type ReplyData } from './fit.js';
 import type { Tool } from './tool.js';
 import { facts, lines, nextText } from './words.js';
 
 const WHOLE_ON_THE_COMMAND_LINE = 'The signalbox command of the same purpose gives it whole, with --json.';
 
-function result(view: View, say: (view: View) => string): CallToolResult {
+function result(view: ReplyData, say: (view: ReplyData) => string): CallToolResult {
   const { next = [], cut } = view as { next?: Move[]; cut?: { fields: string[]; rest: string } };
   const text = lines(
     say(view),
@@ -24,9 +24,9 @@ function result(view: View, say: (view: View) => string): CallToolResult {
 }
 
 export function answer({ name, say, rest, whole, pages }: Tool, args: object, view: object): CallToolResult {
-  const words = ({ next, cut, ...part }: View): string =>
+  const words = ({ next, cut, ...part }: ReplyData): string =>
     say ? say({ ...part, next } as never, args as never) : facts(part);
-  return fit(view as View, {
+  return fit(view as ReplyData, {
     render: (part) => {
       const reply = result(part, words);
       return { ...reply, structuredContent: { schema: `signalbox.${name}.v1`, ok: true, ...part } };
@@ -49,7 +49,7 @@ const TOOL_OF_COMMAND: [RegExp, string][] = [
 export function refusal(name: string, context: Context, thrown: unknown): CallToolResult {
   const { error, next } = refusalView(context, asRefusal(thrown));
   const hint = TOOL_OF_COMMAND.reduce((text, pair) => text.replace(...pair), error.hint);
-  const words = (view: View): string => {
+  const words = (view: ReplyData): string => {
     const { code, message, hint } = (view as RefusalView).error;
     return lines(`Refused (${code}): ${message}`, hint);
   };

@@ -14,7 +14,7 @@ export interface Settings {
 
 /** One call of a tool. Its context carries the connection's session and the call's idempotency key. */
 export interface Call extends Omit<Settings, 'closing'> {
-  heavy: typeof import('./heavy.js');
+  operations: typeof import('./lazy-operations.js');
   /** Aborts when nobody waits for the answer any more. It ends waits, never jobs. */
   signal: AbortSignal;
   /** Sends a progress notification, if the client asked for them. */

@@ -25,11 +25,11 @@ const needsOf = ({ next }: JobSummary): string[] =>
   next.filter(({ action }) => !['wait', 'cancel', 'revoke'].includes(action)).map((move) => JSON.stringify(move));
 
 /** Waits until the job ends, or needs someone in a way that this connection has not been told of. */
-export async function follow(call: Call, id: string, seconds: number): Promise<JobView> {
+export async function watchJob(call: Call, id: string, seconds: number): Promise<JobView> {
   const { context, progress, told } = call;
   let lookedAt = 0;
   let said = { message: '', at: 0 };
-  const onBeat = (jobId: string): boolean => {
+  const onPoll = (jobId: string): boolean => {
     const now = Date.now();
     // A noisy coder changes the job's folder many times a second.
     if (now - lookedAt < LOOK_MS) return false;
@@ -44,7 +44,7 @@ export async function follow(call: Call, id: string, seconds: number): Promise<J
     }
     return false;
   };
-  const job = await within(call, seconds, (signal) => waitForJob(context, id, { signal, onBeat }));
+  const job = await within(call, seconds, (signal) => waitForJob(context, id, { signal, onPoll }));
   if (job.exit_code === null) told.set(job.job_id, needsOf(job));
   else told.delete(job.job_id);
   return job;

@@ -24,7 +24,7 @@ export function nextText(next: Move[]): string {
   return next.length > 0 ? lines('Next:', ...worded) : '';
 }
 
-export const objections = (results: NonNullable<Halt>['validator_results']): string =>
+export const objectionsText = (results: NonNullable<Halt>['validator_results']): string =>
   lines(
     ...results.map(
       ({ validator_id, severity, justification }) =>
@@ -33,7 +33,7 @@ export const objections = (results: NonNullable<Halt>['validator_results']): str
   );
 
 export const haltText = (halt: Halt): Part =>
-  halt && lines(`Halted as ${halt.halt_type} (${halt.reason}). ${halt.hint}`, objections(halt.validator_results));
+  halt && lines(`Halted as ${halt.halt_type} (${halt.reason}). ${halt.hint}`, objectionsText(halt.validator_results));
 
 function deliveryText({ delivery, tasks = [] }: JobView): string {
   const { landed, outcome, base, branch, commit, url, detail } = delivery;

@@ -1,22 +1,22 @@
 import { resolveReference, type Target, type UserConfig } from '../config/user.js';
 import { messageOf } from '../system/errors.js';
 import type { Env } from '../system/home.js';
-import type { Message, Notice } from './notice.js';
+import type { NoticeMessage, Notice } from './notice.js';
 import { PAYLOADS } from './payloads.js';
 import { post, type PostResult } from './post.js';
 
 export type { Notice } from './notice.js';
 
-export type Delivery = PostResult & { target: string };
+export type TargetResult = PostResult & { target: string };
 
 /** Sends to all targets side by side, if the user wants this event. Never throws. */
-export async function sendNotice(config: UserConfig, notice: Notice, env: Env): Promise<Delivery[]> {
+export async function sendNotice(config: UserConfig, notice: Notice, env: Env): Promise<TargetResult[]> {
   return config.notifications.events.includes(notice.event) ? broadcast(config, notice, env) : [];
 }
 
 /** Sends a trial message to all targets, whatever `events` says. */
-export function sendTestNotice(config: UserConfig, project: string, env: Env): Promise<Delivery[]> {
-  const message: Message = {
+export function sendTestNotice(config: UserConfig, project: string, env: Env): Promise<TargetResult[]> {
+  const message: NoticeMessage = {
     event: 'test',
     project,
     job_id: null,
@@ -31,7 +31,7 @@ export function sendTestNotice(config: UserConfig, project: string, env: Env): P
   return broadcast(config, message, env);
 }
 
-function broadcast(config: UserConfig, message: Message, env: Env): Promise<Delivery[]> {
+function broadcast(config: UserConfig, message: NoticeMessage, env: Env): Promise<TargetResult[]> {
   return Promise.all(
     config.notifications.targets.map(async (target, index) => ({
       target: target.name ?? `${target.type} #${index + 1}`,
@@ -48,7 +48,7 @@ function addressOf(type: Target['type'], url: string): string {
   return address.href;
 }
 
-async function deliver({ type, url, token }: Target, message: Message, env: Env): Promise<PostResult> {
+async function deliver({ type, url, token }: Target, message: NoticeMessage, env: Env): Promise<PostResult> {
   try {
     const bearer = token ? resolveReference(token, env) : undefined;
     return await post(addressOf(type, resolveReference(url, env)), PAYLOADS[type](message), { token: bearer, env });

@@ -1,6 +1,6 @@
 import type { Blocker } from '../../machines/schemas.js';
 import type { NoticeEvent } from '../config/user.js';
-import { clipBytes, oneLine } from './text.js';
+import { clipBytes, foldLines } from './text.js';
 
 export interface Notice {
   event: NoticeEvent;
@@ -16,10 +16,10 @@ export interface Notice {
 }
 
 /** A notice, or the trial message that `config notify-test` sends. */
-export type Message = Omit<Notice, 'event' | 'job_id'> & { event: NoticeEvent | 'test'; job_id: string | null };
+export type NoticeMessage = Omit<Notice, 'event' | 'job_id'> & { event: NoticeEvent | 'test'; job_id: string | null };
 
 /** Fixed ASCII, so it is safe in an HTTP header. */
-export const HEADLINES: Record<Message['event'], string> = {
+export const HEADLINES: Record<NoticeMessage['event'], string> = {
   job_finished: 'Signalbox: job finished',
   task_halted: 'Signalbox: task halted',
   authorization_needed: 'Signalbox: authorization needed',
@@ -34,9 +34,9 @@ const SENTENCE_BYTES = 300;
  * The message as labelled lines of at most `maxBytes` together (1,500 or more).
  * Blockers and detail get the room that is left, so the ids and the next command are never pushed out.
  */
-export function describe(message: Message, maxBytes: number, escape = (text: string): string => text): string {
+export function noticeText(message: NoticeMessage, maxBytes: number, escape = (text: string): string => text): string {
   const line = (label: string, value: string | null, bytes: number): string[] =>
-    value ? [clipBytes(`${label}: ${escape(oneLine(value))}`, bytes)] : [];
+    value ? [clipBytes(`${label}: ${escape(foldLines(value))}`, bytes)] : [];
 
   const facts = [
     ...line('Project', message.project, NAME_BYTES),

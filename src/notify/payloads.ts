@@ -1,5 +1,5 @@
 import type { TargetType } from '../config/user.js';
-import { describe, HEADLINES, type Message } from './notice.js';
+import { noticeText, HEADLINES, type NoticeMessage } from './notice.js';
 import { jsonPayload, type Payload } from './post.js';
 
 /** ntfy turns more than 4,096 bytes into an attachment; Slack advises 4,000 characters; Teams takes 28 KB of card. */
@@ -9,12 +9,12 @@ const DISCORD_BYTES = 1900;
 const DISCORD_SUPPRESS_EMBEDS = 1 << 2;
 const ZERO_WIDTH_SPACE = '\u200b';
 
-function webhook(message: Message): Payload {
+function webhook(message: NoticeMessage): Payload {
   return jsonPayload({ schema: 'signalbox.notification.v1', ...message });
 }
 
 /** Users' text goes in the body alone, which ntfy shows as plain text. */
-function ntfy(message: Message): Payload {
+function ntfy(message: NoticeMessage): Payload {
   const needsSomeone = message.event === 'task_halted' || message.event === 'authorization_needed';
   return {
     headers: {
@@ -22,13 +22,13 @@ function ntfy(message: Message): Payload {
       title: HEADLINES[message.event],
       priority: needsSomeone ? 'high' : 'default',
     },
-    body: describe(message, TEXT_BYTES),
+    body: noticeText(message, TEXT_BYTES),
   };
 }
 
 /** Slack writes mentions and links as `<…>`. Escaping stops a task's title from pinging a channel. */
-function slack(message: Message): Payload {
-  const text = describe(message, TEXT_BYTES).replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+function slack(message: NoticeMessage): Payload {
+  const text = noticeText(message, TEXT_BYTES).replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
   return jsonPayload({
     text: `${HEADLINES[message.event]}\n${text}`,
     mrkdwn: false,
@@ -38,8 +38,8 @@ function slack(message: Message): Payload {
 }
 
 /** A code block shows markup as typed, as long as no run of backticks closes it. */
-function discord(message: Message): Payload {
-  const text = describe(message, DISCORD_BYTES, (value) => value.replace(/`(?=`)/g, '`' + ZERO_WIDTH_SPACE));
+function discord(message: NoticeMessage): Payload {
+  const text = noticeText(message, DISCORD_BYTES, (value) => value.replace(/`(?=`)/g, '`' + ZERO_WIDTH_SPACE));
   return jsonPayload({
     content: [`**${HEADLINES[message.event]}**`, '```', text, '```'].join('\n'),
     allowed_mentions: { parse: [] },
@@ -48,8 +48,8 @@ function discord(message: Message): Payload {
 }
 
 /** A TextBlock renders Markdown and a TextRun does not, so users' text goes in runs. */
-function teams(message: Message): Payload {
-  const lines = describe(message, TEXT_BYTES).split('\n');
+function teams(message: NoticeMessage): Payload {
+  const lines = noticeText(message, TEXT_BYTES).split('\n');
   const card = {
     $schema: 'http://adaptivecards.io/schemas/adaptive-card.json',
     type: 'AdaptiveCard',
@@ -65,4 +65,10 @@ function teams(message: Message): Payload {
   });
 }
 
-export const PAYLOADS: Record<TargetType, (message: Message) => Payload> = { webhook, ntfy, slack, discord, teams };
+export const PAYLOADS: Record<TargetType, (message: NoticeMessage) => Payload> = {
+  webhook,
+  ntfy,
+  slack,
+  discord,
+  teams,
+};

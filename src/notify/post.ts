@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isHttpUrl } from '../config/user.js';
 import { codeOf } from '../system/errors.js';
 import type { Env } from '../system/home.js';
-import type { Route } from './proxy.js';
+import type { Fetcher } from './proxy.js';
 
 export interface Payload {
   headers: Record<string, string>;
@@ -50,12 +50,12 @@ export async function post(
   const address = new URL(url);
   const headers = { ...payload.headers, ...authorization(address, token), 'user-agent': 'signalbox' };
   address.username = address.password = '';
-  const route = await routeOf(env).catch(() => null);
-  if (!route) return { ok: false, detail: 'HTTPS_PROXY or HTTP_PROXY is not a valid http or https address.' };
+  const fetcher = await fetcherFor(env).catch(() => null);
+  if (!fetcher) return { ok: false, detail: 'HTTPS_PROXY or HTTP_PROXY is not a valid http or https address.' };
   const deadline = Date.now() + timeoutMs;
   const signal = AbortSignal.timeout(timeoutMs);
   const request: RequestInit = { method: 'POST', headers, body: payload.body, redirect: 'manual', signal };
-  const send = (): Promise<Attempt> => attemptOf(route(address, request), signal);
+  const send = (): Promise<Attempt> => attemptOf(fetcher(address, request), signal);
 
   let attempt = await send();
   for (const pauseMs of PAUSES_MS) {
@@ -75,7 +75,7 @@ function authorization({ username, password }: URL, token?: string): Record<stri
   return { authorization: `Basic ${Buffer.from(unescape(`${username}:${password}`)).toString('base64')}` };
 }
 
-async function routeOf(env: Env): Promise<Route> {
+async function fetcherFor(env: Env): Promise<Fetcher> {
   const setting = (name: string): string => env[name] || env[name.toUpperCase()] || '';
   const [http, https, except] = [setting('http_proxy'), setting('https_proxy'), setting('no_proxy')];
   if ((!http && !https) || except === '*') return fetch;

@@ -10,6 +10,6 @@ export function clipBytes(text: string, maxBytes: number): string {
 }
 
 /** Folds line breaks into spaces, so that a field cannot pose as several. */
-export function oneLine(text: string): string {
+export function foldLines(text: string): string {
   return plain(text).replace(/\s+/g, ' ').trim();
 }

@@ -10,7 +10,7 @@ import type { Context } from './context.js';
 import { costOfSpend } from './costs.js';
 import { recordsOf } from './next.js';
 import { criteriaOf, durationOf, planTaskViews, waitingUntil } from './plan-tasks.js';
-import { planAsItEnded } from './queue-plans.js';
+import { queuedPlanAfterRun } from './queue-plans.js';
 import { find, load, orDamaged, page, type Paging } from './records.js';
 import { redacted } from './redacted.js';
 import type { JobListView, JobSummary, JobView } from './views/job.js';
@@ -95,7 +95,7 @@ export function jobView(context: Context, document: Job): JobView {
   if (kind === 'task' || isLost(document.snapshot.context.outcome)) return summary;
   const usage = usageOf(context, document);
   const { tasks, plans } = outcomeOf(context, document);
-  if (plans) return { ...summary, usage, plans: plans.map((entry) => planAsItEnded(context, entry)) };
+  if (plans) return { ...summary, usage, plans: plans.map((entry) => queuedPlanAfterRun(context, entry)) };
   const plan = load(context, 'plan', subject).snapshot.context;
   return { ...summary, usage, tasks: planTaskViews(context, tasks, plan.accounts, plan.jobs.at(-1) === id) };
 }

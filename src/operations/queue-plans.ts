@@ -10,16 +10,16 @@ const problemOf = (context: Context, { turn }: QueueEntry): string | null =>
   turn?.fault ? redacted(context, turn.fault.hint) : null;
 
 /** A queued plan as it stands now, whoever ran it last. */
-export function planAsItIs(context: Context, entry: QueueEntry): QueuedPlan {
+export function currentQueuedPlan(context: Context, entry: QueueEntry): QueuedPlan {
   const { plan: plan_name, path } = entry;
   const { status, job_id, counts } = summaryOf(context, plan_name, path, storedPlan(context, plan_name));
   return { plan_name, path, status, job_id, counts, problem: problemOf(context, entry) };
 }
 
 /** A plan as one run of its queue left it. */
-export function planAsItEnded(context: Context, entry: QueueEntry): QueuedPlan {
+export function queuedPlanAfterRun(context: Context, entry: QueueEntry): QueuedPlan {
   const { plan: plan_name, path, turn } = entry;
-  if (turn?.status === 'running') return planAsItIs(context, entry);
+  if (turn?.status === 'running') return currentQueuedPlan(context, entry);
   const job_id = turn?.jobId ?? null;
   const [outcome] = job_id ? orDamaged([], job_id, () => load(context, 'job', job_id).snapshot.context.outcome) : [];
   const counts = tally(outcome?.tasks.map(({ status }) => status) ?? []);

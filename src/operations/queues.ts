@@ -12,7 +12,7 @@ import type { Context } from './context.js';
 import { getJob } from './jobs.js';
 import { recordsOf } from './next.js';
 import { findPlan } from './plans.js';
-import { planAsItIs } from './queue-plans.js';
+import { currentQueuedPlan } from './queue-plans.js';
 import { orDamaged } from './records.js';
 import type { JobView } from './views/job.js';
 import type { Damaged } from './views/parts.js';
@@ -58,7 +58,7 @@ function queueView(context: Context, queue: Snapshot<'queue'>): QueueView {
     state: stateName(queue.value),
     held_by: holderOf(queue),
     job_id: jobs.at(-1) ?? null,
-    plans: entries.map((entry) => planAsItIs(context, entry)),
+    plans: entries.map((entry) => currentQueuedPlan(context, entry)),
     next: queueMoves(queue, recordsOf(context)),
   };
 }
@@ -115,9 +115,9 @@ export async function removeFromQueue(context: Context, fileOrName: string): Pro
 }
 
 /** Starts a run of a queue, and returns its job without waiting for it. */
-export async function runQueue(context: Context, asked: QueueRunRequest = {}): Promise<JobView> {
+export async function runQueue(context: Context, input: QueueRunRequest = {}): Promise<JobView> {
   const { repository, sender } = context;
-  const { queue = DEFAULT_QUEUE, nonBlocking = false, parallel = 1 } = asked;
+  const { queue = DEFAULT_QUEUE, nonBlocking = false, parallel = 1 } = input;
   storedQueue(context, queue);
   // Listing queues should not pay for the protocol's parser.
   const [{ freezeSetup }, { callerOf }, { optionsOf }] = await Promise.all([
@@ -125,7 +125,7 @@ export async function runQueue(context: Context, asked: QueueRunRequest = {}): P
     import('../submission/caller.js'),
     import('./submit.js'),
   ]);
-  const setup = await freezeSetup(repository, sender.env, optionsOf(asked));
+  const setup = await freezeSetup(repository, sender.env, optionsOf(input));
   const caller = callerOf(repository, setup, sender);
   const { jobId } = await request(repository, 'queue_run', { caller, queue, setup, nonBlocking, parallel });
   return getJob(context, jobId);

@@ -9,7 +9,7 @@ import { jobSummary } from './jobs.js';
 import { getPlan, storedPlan } from './plans.js';
 import { load, orDamaged } from './records.js';
 import { redacted } from './redacted.js';
-import { asked, runOf, trailOf } from './trail.js';
+import { specExcerpt, runSummary, tasksAndEvents } from './report-tasks.js';
 import type { Damaged } from './views/parts.js';
 import type { ReportView } from './views/report.js';
 
@@ -56,13 +56,13 @@ export async function getReport(context: Context, fileOrName: string): Promise<R
   const damaged: Damaged = [];
   const runs = (stored?.jobs ?? [])
     .filter((id) => id > (stored?.archived.at(-1) ?? ''))
-    .flatMap((id) => orDamaged(damaged, id, () => runOf(jobSummary(context, load(context, 'job', id)))));
-  const traced = view.tasks.map((task) => ({ view: task, plan_name, planned: planned.get(task.name) }));
+    .flatMap((id) => orDamaged(damaged, id, () => runSummary(jobSummary(context, load(context, 'job', id)))));
+  const toReport = view.tasks.map((task) => ({ view: task, plan_name, planned: planned.get(task.name) }));
   return {
     ...view,
-    intro: asked(context, intro),
+    intro: specExcerpt(context, intro),
     runs,
-    ...trailOf(context, traced, damaged),
+    ...tasksAndEvents(context, toReport, damaged),
     other_commits: stored ? await otherCommits(context, stored, runs.at(-1)?.ended_at ?? null) : null,
     cost: sumCosts(runs.map(({ cost }) => cost)),
     damaged,

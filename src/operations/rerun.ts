@@ -57,12 +57,12 @@ function reworded(context: Context, old: FrozenTask, { guidance, replaceSpec }: 
   return { ...old, spec, guidance: [], title: old.plan ? old.title : titleOf(context, spec) };
 }
 
-export async function retryTask(context: Context, id: string, asked: RetryRequest = {}): Promise<JobView> {
+export async function retryTask(context: Context, id: string, input: RetryRequest = {}): Promise<JobView> {
   const { taskId, old } = frozenTask(context, id);
-  const task = reworded(context, old, asked);
+  const task = reworded(context, old, input);
   // `merge` applies to this run only. If it were stored in the task, an orchestrator's later retry would land work too.
-  const delivery = asked.delivery === 'merge' ? undefined : asked.delivery;
-  const { setup, caller } = await refreeze(context, old.setup, { ...asked, delivery });
+  const delivery = input.delivery === 'merge' ? undefined : input.delivery;
+  const { setup, caller } = await refreeze(context, old.setup, { ...input, delivery });
   assertModule(setup.protocol, task.module);
   assertIsolation(setup.protocol, task.isolated);
   const { jobId } = await request(context.repository, 'retry', {
@@ -70,9 +70,9 @@ export async function retryTask(context: Context, id: string, asked: RetryReques
     taskId,
     task: { ...task, setup },
     specReplaced: task.spec.trim() !== old.spec.trim(),
-    freshStart: asked.freshStart ?? false,
-    force: asked.force ?? false,
-    delivery: asked.delivery,
+    freshStart: input.freshStart ?? false,
+    force: input.force ?? false,
+    delivery: input.delivery,
   });
   return getJob(context, jobId);
 }
@@ -84,13 +84,13 @@ export function frozenPlan(context: Context, name: string): FrozenPlan {
 }
 
 /** Retries a job's task, or runs its plan again. */
-export async function retryJob(context: Context, id: string, asked: RetryRequest = {}): Promise<JobView> {
+export async function retryJob(context: Context, id: string, input: RetryRequest = {}): Promise<JobView> {
   const job = find(context, 'job', id).snapshot.context;
-  const why = whyNotRetried(job, asked.guidance !== undefined || asked.replaceSpec !== undefined || !!asked.freshStart);
+  const why = whyNotRetried(job, input.guidance !== undefined || input.replaceSpec !== undefined || !!input.freshStart);
   if (why) throw refusalFor(why);
-  if (job.kind === 'task') return retryTask(context, job.subject, asked);
+  if (job.kind === 'task') return retryTask(context, job.subject, input);
   const { path, setup } = frozenPlan(context, job.subject);
-  return runPlan(inCheckoutOf(context, setup), { ...setup.options, ...optionsOf(asked), plan: path, base: setup.base });
+  return runPlan(inCheckoutOf(context, setup), { ...setup.options, ...optionsOf(input), plan: path, base: setup.base });
 }
 
 async function landTask(context: Context, id: string): Promise<string> {

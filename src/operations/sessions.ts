@@ -17,7 +17,7 @@ import { planTaskViews } from './plan-tasks.js';
 import { storedPlan } from './plans.js';
 import { DEFAULT_LIMIT, load, orDamaged, page, type Paging } from './records.js';
 import { redacted } from './redacted.js';
-import { runOf, trailOf, type Traced } from './trail.js';
+import { runSummary, tasksAndEvents, type TaskToReport } from './report-tasks.js';
 import type { JobView } from './views/job.js';
 import type { Damaged } from './views/parts.js';
 import type { SessionListView, SessionView } from './views/report.js';
@@ -93,8 +93,8 @@ function resolveSession(context: Context, typed: string | undefined): string {
 }
 
 /** The tasks that a job ran, as they stand now. */
-function tasksOf(context: Context, { task_id, plan_name, tasks = [], plans = [] }: JobView): Traced[] {
-  const now = (taskId: string): Traced[] => {
+function tasksOf(context: Context, { task_id, plan_name, tasks = [], plans = [] }: JobView): TaskToReport[] {
+  const now = (taskId: string): TaskToReport[] => {
     const {
       value,
       context: { identity: task },
@@ -126,13 +126,13 @@ export function getSession(context: Context, typed?: string, { limit, cursor }: 
   const entries = jobsOf(context, session).flatMap((id) => (cursor && id >= cursor ? [] : { id }));
   const { items, next_cursor, damaged } = page(entries, (id) => jobView(context, load(context, 'job', id)), limit);
   const jobs = items.reverse();
-  const traced = jobs.flatMap((job) => orDamaged(damaged, job.job_id, () => tasksOf(context, job)).flat());
+  const toReport = jobs.flatMap((job) => orDamaged(damaged, job.job_id, () => tasksOf(context, job)).flat());
   const moves = jobs.flatMap(({ next }) => next).filter(({ action }) => action !== 'follow' && action !== 'abandon');
-  const tasks = distinct(traced, ({ view, plan_name }) => `${plan_name} ${view.name}`);
+  const tasks = distinct(toReport, ({ view, plan_name }) => `${plan_name} ${view.name}`);
   return {
     session,
-    runs: jobs.map(runOf),
-    ...trailOf(context, tasks, damaged),
+    runs: jobs.map(runSummary),
+    ...tasksAndEvents(context, tasks, damaged),
     pending_decisions: decisions(context, damaged).flatMap(({ task, sessions }) =>
       sessions.includes(session) ? task : [],
     ),

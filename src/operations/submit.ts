@@ -77,11 +77,11 @@ export function assertIsolation({ coder }: Protocol, isolated: boolean): void {
 }
 
 /** Checks a request and builds the frozen task from it. Nothing is stored. */
-export async function freezeTask(context: Context, asked: TaskRequest): Promise<FrozenTask> {
-  const { checks = [], module = null, isolated = true } = asked;
-  const spec = cleanText(asked.spec);
+export async function freezeTask(context: Context, input: TaskRequest): Promise<FrozenTask> {
+  const { checks = [], module = null, isolated = true } = input;
+  const spec = cleanText(input.spec);
   const criteria = criteriaOfChecks(checks);
-  const setup = await freezeSetup(context.repository, context.sender.env, optionsOf(asked));
+  const setup = await freezeSetup(context.repository, context.sender.env, optionsOf(input));
   assertModule(setup.protocol, module);
   assertIsolation(setup.protocol, isolated);
   const unset = {
@@ -97,9 +97,9 @@ export async function freezeTask(context: Context, asked: TaskRequest): Promise<
 }
 
 /** Submits a task, and returns its job without waiting for it. */
-export async function runTask(context: Context, asked: TaskRequest): Promise<JobView> {
+export async function runTask(context: Context, input: TaskRequest): Promise<JobView> {
   const { repository, sender } = context;
-  const task = await freezeTask(context, asked);
+  const task = await freezeTask(context, input);
   const { jobId } = await request(repository, 'run_task', { caller: callerOf(repository, task.setup, sender), task });
   return getJob(context, jobId);
 }

@@ -11,7 +11,7 @@ export interface Waiting {
   /** Ends the wait, not the job. */
   signal?: AbortSignal;
   /** Called at once, on every change and every second. Returning true ends the wait. */
-  onBeat?: (jobId: string) => boolean | void;
+  onPoll?: (jobId: string) => boolean | void;
 }
 
 /**
@@ -30,22 +30,22 @@ function refuseIfNewer(context: Context, jobId: string): void {
 export async function waitForJob(
   context: Context,
   typedId: string,
-  { signal, onBeat }: Waiting = {},
+  { signal, onPoll }: Waiting = {},
 ): Promise<JobView> {
   const { stateDir, commonDir } = context.repository;
   const { id } = find(context, 'job', typedId).snapshot.context;
-  const beats = changesIn([folderOf(stateDir, 'job', id)], signal);
+  const changes = changesIn([folderOf(stateDir, 'job', id)], signal);
   const start = supervisorStarter(commonDir);
   try {
-    while (!(await beats.next()).done) {
+    while (!(await changes.next()).done) {
       const ended = load(context, 'job', id).snapshot.context.outcome !== null;
-      if (onBeat?.(id) || ended) break;
+      if (onPoll?.(id) || ended) break;
       if (!needsSupervisor(stateDir)) continue;
       start();
       refuseIfNewer(context, id);
     }
   } finally {
-    await beats.return(undefined);
+    await changes.return(undefined);
   }
   return getJob(context, id);
 }

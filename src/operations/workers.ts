@@ -53,8 +53,8 @@ export interface ClaimRequest {
 }
 
 /** Takes the task named, or else the most urgent one on offer, for one lease. */
-export async function claimTask(context: Context, asked: ClaimRequest = {}): Promise<ClaimView> {
-  const { task, worker, key = randomUUID(), waitSeconds, signal } = asked;
+export async function claimTask(context: Context, input: ClaimRequest = {}): Promise<ClaimView> {
+  const { task, worker, key = randomUUID(), waitSeconds, signal } = input;
   const taskId = task === undefined ? null : resolveId(context, 'task', task);
   const body = { taskId, key, worker: worker ? redacted(context, worker).replace(/\s+/g, ' ').slice(0, 100) : null };
   for (const began = Date.now(); !signal?.aborted; await sleep(POLL_MS)) {

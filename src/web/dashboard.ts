@@ -25,15 +25,19 @@ function routesOf(context: Context): Routes {
     ...machineRoutes(basename(context.repository.root), () => machines),
     overview: () => ofRecords(() => overview(context)),
     plans: () => ofRecords(() => planList(context)),
-    plan: (asked) => ofRecords(() => planBoard(asked('name'))),
-    graph: (asked) => ofRecords(() => planGraph(asked('name'))),
-    tasks: (asked) =>
+    plan: (parameter) => ofRecords(() => planBoard(parameter('name'))),
+    graph: (parameter) => ofRecords(() => planGraph(parameter('name'))),
+    tasks: (parameter) =>
       ofRecords(() =>
-        listTasks(context, { states: asked('states').split(','), cursor: asked('cursor'), limit: TASKS_PER_PAGE }),
+        listTasks(context, {
+          states: parameter('states').split(','),
+          cursor: parameter('cursor'),
+          limit: TASKS_PER_PAGE,
+        }),
       ),
-    task: (asked) => ofRecords(() => taskPage(context, asked('id'))),
-    attempt: (asked) => attemptSource(context, asked('id'), asked('attempt'), asked('part')),
-    job: (asked) => watchSource(context, resolveId(context, 'job', asked('id')), LOG_LINES),
+    task: (parameter) => ofRecords(() => taskPage(context, parameter('id'))),
+    attempt: (parameter) => attemptSource(context, parameter('id'), parameter('attempt'), parameter('part')),
+    job: (parameter) => watchSource(context, resolveId(context, 'job', parameter('id')), LOG_LINES),
   };
 }
 

@@ -33,7 +33,7 @@ export async function dispatch(argv: string[]): Promise<void> {
     if (wantsHelp || !name || !load) {
       const help = await import('./help.js');
       if (!wantsHelp) throw help.unknownCommand(rest);
-      return writeText(await (name ? help.commandHelp(name) : help.overview(rest)));
+      return writeText(await (name ? help.commandHelp(name) : help.generalHelp(rest)));
     }
     command = new (await load()).default(json ? ['--json', ...rest] : rest);
     const answer = await command.run();

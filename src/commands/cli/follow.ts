@@ -4,7 +4,7 @@ import type { JobView } from '../../operations/views/job.js';
 import { waitForJob } from '../../operations/wait.js';
 import { jobText } from '../print/job.js';
 import type { Answer } from './command.js';
-import { Progress } from './progress.js';
+import { ProgressPrinter } from './progress.js';
 
 const INTERRUPTED = 130;
 
@@ -20,16 +20,16 @@ export async function startAndFollow(
   }
   const interrupt = new AbortController();
   const onInterrupt = (): void => (interrupt.signal.aborted ? process.exit(INTERRUPTED) : interrupt.abort());
-  const progress = new Progress(context);
+  const progress = new ProgressPrinter(context);
   // Listening first, so that a Ctrl-C during the submission does not leave a job running unseen.
   process.on('SIGINT', onInterrupt);
   try {
     const { job_id, title } = await start();
     progress.say(`Started ${job_id}: ${title}`);
-    let job = await waitForJob(context, job_id, { signal: interrupt.signal, onBeat: progress.onBeat });
+    let job = await waitForJob(context, job_id, { signal: interrupt.signal, onPoll: progress.onPoll });
     if (job.exit_code === null) {
       progress.say('Cancelling; partial work is kept.');
-      job = await cancelJob(context, job_id, { onBeat: progress.onBeat });
+      job = await cancelJob(context, job_id, { onPoll: progress.onPoll });
     }
     return { view: job, text: () => jobText(job), exitCode: job.exit_code ?? INTERRUPTED };
   } finally {

@@ -52,7 +52,7 @@ async function groupedList(): Promise<string[]> {
   });
 }
 
-export async function overview(words: string[]): Promise<string> {
+export async function generalHelp(words: string[]): Promise<string> {
   const topic = words.find((word) => !word.startsWith('-'));
   if (topic !== undefined && under(topic).length === 0) throw unknownCommand([topic]);
   if (topic) return `USAGE\n  $ signalbox ${topic} COMMAND [--json] [--help]\n\n${await listOf(under(topic))}`;

@@ -11,7 +11,7 @@ const REST_FACTOR = 10;
 const MOST_ROWS = 24;
 
 /** Prints a job's log as it grows. On a terminal, it also keeps the job's status below the log. */
-export class Progress {
+export class ProgressPrinter {
   private read?: () => string;
   private footer: string[] = [];
   private nextDrawAt = 0;
@@ -24,7 +24,7 @@ export class Progress {
     private readonly earlierLines?: number,
   ) {}
 
-  readonly onBeat = (jobId: string): void => {
+  readonly onPoll = (jobId: string): void => {
     const fresh = (this.read ??= logReader(this.context, jobId, this.earlierLines))();
     const due = isLive(this.stream) && Date.now() >= this.nextDrawAt;
     if (due) this.measure(jobId);

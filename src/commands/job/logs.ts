@@ -2,7 +2,7 @@ import { boolean, integer, option } from '@oclif/core/flags';
 import { getLogs } from '../../operations/logs.js';
 import { waitForJob } from '../../operations/wait.js';
 import { requiredArg, SignalboxCommand, type Answer } from '../cli/command.js';
-import { Progress } from '../cli/progress.js';
+import { ProgressPrinter } from '../cli/progress.js';
 import { jobText } from '../print/job.js';
 
 export default class JobLogs extends SignalboxCommand {
@@ -32,7 +32,7 @@ export default class JobLogs extends SignalboxCommand {
       const view = getLogs(this.context, args.job, flags);
       return { view, text: () => view.text };
     }
-    const progress = new Progress(this.context, flags.json ? process.stderr : process.stdout, flags.tail);
+    const progress = new ProgressPrinter(this.context, flags.json ? process.stderr : process.stdout, flags.tail);
     const view = await waitForJob(this.context, args.job, progress).finally(() => progress.erase());
     return { view, text: () => `\n${jobText(view)}` };
   }

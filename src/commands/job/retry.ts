@@ -15,7 +15,7 @@ export default class JobRetry extends SignalboxCommand {
 
   async run(): Promise<Answer> {
     const { args, flags } = await this.parse(JobRetry);
-    const asked = retryRequest(args.guidance, flags);
-    return startAndFollow(this.context, flags.background, () => retryJob(this.context, args.job, asked));
+    const request = retryRequest(args.guidance, flags);
+    return startAndFollow(this.context, flags.background, () => retryJob(this.context, args.job, request));
   }
 }

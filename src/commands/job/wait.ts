@@ -2,7 +2,7 @@ import { string } from '@oclif/core/flags';
 import { parseDuration, parseTimeout, TIMEOUT_FORMAT } from '../../config/duration.js';
 import { waitForJob } from '../../operations/wait.js';
 import { requiredArg, SignalboxCommand, usageError, type Answer } from '../cli/command.js';
-import { Progress } from '../cli/progress.js';
+import { ProgressPrinter } from '../cli/progress.js';
 import { jobText } from '../print/job.js';
 import { paragraphs } from '../print/words.js';
 
@@ -21,8 +21,8 @@ export default class JobWait extends SignalboxCommand {
     const { timeout } = flags;
     const ms = timeout === undefined ? undefined : parseDuration(timeout) === 0 ? 0 : parseTimeout(timeout);
     if (ms === null) throw usageError(`--timeout must be ${TIMEOUT_FORMAT}.`);
-    const progress = new Progress(this.context, process.stderr, 0);
-    const waiting = { signal: ms === undefined ? undefined : AbortSignal.timeout(ms), onBeat: progress.onBeat };
+    const progress = new ProgressPrinter(this.context, process.stderr, 0);
+    const waiting = { signal: ms === undefined ? undefined : AbortSignal.timeout(ms), onPoll: progress.onPoll };
     const view = await waitForJob(this.context, args.job, waiting).finally(() => progress.erase());
     const text = (): string =>
       paragraphs(view.exit_code === null && 'The timeout passed; the job goes on.', jobText(view));

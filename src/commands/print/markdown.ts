@@ -7,7 +7,7 @@ export const inline = (text: string): string =>
     .trim()
     .replace(/[\\`*[\]<>|~&#]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, '\\$&');
 
-export function code(text: string): string {
+export function codeSpan(text: string): string {
   const ticks = '`'.repeat(longestTicks(text) + 1);
   const pad = ticks.length > 1 ? ' ' : '';
   return ticks + pad + text.replace(/\s+/g, ' ') + pad + ticks;

@@ -1,29 +1,29 @@
 import type { Move } from '../../../machines/moves.js';
-import type { ReportView, SessionView, Trail, TrailTask } from '../../operations/views/report.js';
-import { block, bullets, code, grid, heading, inline } from './markdown.js';
+import type { ReportView, SessionView, ReportBody, ReportTask } from '../../operations/views/report.js';
+import { block, bullets, codeSpan, grid, heading, inline } from './markdown.js';
 import { haltText } from './outcome.js';
 import { criteriaTally, planDeliveryText, preflightText, progressText, statusText, troubleText } from './plan.js';
 import { costText, count, duration, moreText, paragraphs, short } from './words.js';
 
 const when = (at: string | null): string => (at ? new Date(at).toLocaleString('sv') : '-');
 
-function commitOf({ status, delivery: { commit, branch, outcome } }: TrailTask): string {
+function commitOf({ status, delivery: { commit, branch, outcome } }: ReportTask): string {
   if (status !== 'completed' || !commit) return '-';
   return outcome === 'already_satisfied' ? 'none needed' : `${short(commit)} on ${inline(branch ?? '')}`;
 }
 
 function moveText({ who, why, command, tool }: Move): string {
-  return `**${who}**: ${inline(why)}${command ? ` ${code(command)}` : tool ? ` (MCP: ${code(tool)})` : ''}`;
+  return `**${who}**: ${inline(why)}${command ? ` ${codeSpan(command)}` : tool ? ` (MCP: ${codeSpan(tool)})` : ''}`;
 }
 
-function totals({ tasks, runs, cost }: Trail): string {
+function totals({ tasks, runs, cost }: ReportBody): string {
   const spent = cost.calls > 0 ? `Cost: ${costText(cost)}, for ${count(cost.calls, 'call')}.` : 'No cost was recorded.';
   return `${count(runs.length, 'run')}. Tasks: ${progressText(tasks) || 'none'}. ${spent}`;
 }
 
 /** What a plan's report and a session's have in common, with what needs someone first. */
-function trailSections(trail: Trail, label: (task: TrailTask) => string, otherCommits: string[] = []): string {
-  const { tasks, runs, events, next, damaged } = trail;
+function bodySections(body: ReportBody, label: (task: ReportTask) => string, otherCommits: string[] = []): string {
+  const { tasks, runs, events, next, damaged } = body;
   const parked = tasks.flatMap((task) => {
     const trouble = block(troubleText(task));
     return trouble && `### ${label(task)}\n\n${trouble}`;
@@ -42,7 +42,7 @@ function trailSections(trail: Trail, label: (task: TrailTask) => string, otherCo
     ...[duration(duration_ms), costText(cost), inline(title)],
   ]);
   const happened = events.map(({ at, task, what }) => `${when(at)} ${inline(task)}: ${what}`);
-  const asked = tasks.map((task) =>
+  const specs = tasks.map((task) =>
     paragraphs(
       `### ${label(task)}: ${inline(task.title)}`,
       block(task.spec),
@@ -62,7 +62,7 @@ function trailSections(trail: Trail, label: (task: TrailTask) => string, otherCo
     heading('What went on meanwhile', bullets([...happened, ...otherCommits])),
     heading('What ran', grid(['Job', 'Started', 'Status', 'Time', 'Cost', 'Title'], runRows)),
     heading('Damaged records', bullets(damaged.map(({ message }) => inline(message)))),
-    heading('What was asked', asked.join('\n\n')),
+    heading('What was asked', specs.join('\n\n')),
   );
 }
 
@@ -74,10 +74,10 @@ export function reportMarkdown(report: ReportView): string {
   );
   return paragraphs(
     `# ${inline(title ?? plan_name)}`,
-    `Plan ${code(plan_name)}: **${status ?? 'never run'}**. ${totals(report)}`,
+    `Plan ${codeSpan(plan_name)}: **${status ?? 'never run'}**. ${totals(report)}`,
     status !== null && status !== 'running' && inline(planDeliveryText(delivery, report.tasks)),
     block(haltText(halt)),
-    trailSections(report, ({ name }) => inline(name), others),
+    bodySections(report, ({ name }) => inline(name), others),
     heading('What every coder was told', block(intro)),
   );
 }
@@ -85,13 +85,13 @@ export function reportMarkdown(report: ReportView): string {
 export function sessionMarkdown(session: SessionView): string {
   const decisions = session.pending_decisions.map(
     ({ task_id, title, halt }) =>
-      `${inline(title)} (${halt?.reason ?? 'pending review'}): ${code(`signalbox authorize ${task_id}`)}`,
+      `${inline(title)} (${halt?.reason ?? 'pending review'}): ${codeSpan(`signalbox authorize ${task_id}`)}`,
   );
   return paragraphs(
     `# Session ${inline(session.session)}`,
     totals(session),
     moreText(session.next_cursor),
     heading('Pending decisions', bullets(decisions)),
-    trailSections(session, ({ plan_name, name }) => inline(plan_name ? `${plan_name}/${name}` : name)),
+    bodySections(session, ({ plan_name, name }) => inline(plan_name ? `${plan_name}/${name}` : name)),
   );
 }

@@ -23,7 +23,7 @@ export default class QueueRun extends SignalboxCommand {
 
   async run(): Promise<Answer> {
     const { args, flags } = await this.parse(QueueRun);
-    const asked = { ...flags, ...args, nonBlocking: flags['non-blocking'] };
-    return startAndFollow(this.context, flags.background, () => runQueue(this.context, asked));
+    const request = { ...flags, ...args, nonBlocking: flags['non-blocking'] };
+    return startAndFollow(this.context, flags.background, () => runQueue(this.context, request));
   }
 }

@@ -8,7 +8,7 @@ import { jobListSchema, jobSchema, logsSchema } from '../../operations/views/job
 import { portion } from '../fit.js';
 import { PANEL } from '../resources.js';
 import { tool } from '../tool.js';
-import { follow, MOST_WAIT_SECONDS, within } from '../waiting.js';
+import { watchJob, MOST_WAIT_SECONDS, within } from '../waiting.js';
 import { jobLine, jobText, lines } from '../words.js';
 import { fromCursor, givesJob, offset, optionalText, text } from './parts.js';
 
@@ -30,7 +30,7 @@ export const JOB_TOOLS = [
     output: jobSchema.extend({ recent_output: text, watch_url: text.nullable(), watch_command: text }),
     panel: PANEL,
     async run({ job_id, wait_seconds = WAIT_SECONDS }, call) {
-      const job = await follow(call, job_id, wait_seconds);
+      const job = await watchJob(call, job_id, wait_seconds);
       return {
         ...job,
         recent_output: getLogs(call.context, job.job_id, RECENT).text,

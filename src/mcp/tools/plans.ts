@@ -11,7 +11,7 @@ import {
 } from '../../operations/views/plan.js';
 import { problemLine } from '../../plans/plan.js';
 import { tool } from '../tool.js';
-import { follow, MOST_WAIT_SECONDS } from '../waiting.js';
+import { watchJob, MOST_WAIT_SECONDS } from '../waiting.js';
 import { facts, haltText, lines, planTaskLine } from '../words.js';
 import {
   checks,
@@ -81,8 +81,8 @@ export const PLAN_TOOLS = [
     effect: 'repeats',
     input: { intent: text, plan_name: text, tasks: z.array(z.strictObject(planTask)).optional() },
     ...givesValidation,
-    run: async ({ plan_name: name, ...plan }, { context, mode, heavy }) =>
-      advised(await heavy.proposePlan(context, { name, ...plan }, mode), name),
+    run: async ({ plan_name: name, ...plan }, { context, mode, operations }) =>
+      advised(await operations.proposePlan(context, { name, ...plan }, mode), name),
   }),
   tool({
     name: 'generate_spec',
@@ -92,7 +92,7 @@ export const PLAN_TOOLS = [
     input: { plan_name: text, ...planTask },
     ...givesValidation,
     run: async ({ plan_name, ...task }, call) =>
-      advised(await call.heavy.writePlanTask(call.context, planOf(call, plan_name), task, call.mode), plan_name),
+      advised(await call.operations.writePlanTask(call.context, planOf(call, plan_name), task, call.mode), plan_name),
   }),
   tool({
     name: 'validate_plan',
@@ -121,8 +121,8 @@ export const PLAN_TOOLS = [
     input: { plan_name: text, wait: flag, idempotency_key },
     ...givesJob,
     async run({ plan_name, wait }, call) {
-      const job = await call.heavy.runPlan(call.context, { plan: planOf(call, plan_name), mode: call.mode });
-      return wait ? follow(call, job.job_id, MOST_WAIT_SECONDS) : job;
+      const job = await call.operations.runPlan(call.context, { plan: planOf(call, plan_name), mode: call.mode });
+      return wait ? watchJob(call, job.job_id, MOST_WAIT_SECONDS) : job;
     },
   }),
   tool({

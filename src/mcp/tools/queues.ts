@@ -79,7 +79,7 @@ export const QUEUE_TOOLS = [
     effect: 'reads',
     input: { queue: optionalText },
     output: queueValidationSchema,
-    run: ({ queue }, { context, mode, heavy }) => heavy.validateQueues(context, { queue, mode }),
+    run: ({ queue }, { context, mode, operations }) => operations.validateQueues(context, { queue, mode }),
     rest: () => '`signalbox queue validate --json` gives all.',
   }),
   tool({

@@ -17,9 +17,9 @@ export const REPORT_TOOL = tool({
     .partial({ session: true, pending_decisions: true, next_cursor: true })
     .extend(reportSchema.pick({ plan_name: true, status: true }).partial().shape),
   async run({ plan_name, cursor }, call) {
-    if (plan_name) return fromCursor(await call.heavy.getReport(call.context, planOf(call, plan_name)), cursor);
+    if (plan_name) return fromCursor(await call.operations.getReport(call.context, planOf(call, plan_name)), cursor);
     return fromCursor(
-      { ...call.heavy.getSession(call.context, undefined, { limit: MOST_RUNS }), next_cursor: null },
+      { ...call.operations.getSession(call.context, undefined, { limit: MOST_RUNS }), next_cursor: null },
       cursor,
     );
   },

@@ -8,7 +8,7 @@ import { Refusal } from '../../system/errors.js';
 import { portion } from '../fit.js';
 import { tool } from '../tool.js';
 import { within } from '../waiting.js';
-import { facts, haltText, lines, objections } from '../words.js';
+import { facts, haltText, lines, objectionsText } from '../words.js';
 import { checks, flag, givesJob, idempotency_key, offset, optionalText, text } from './parts.js';
 
 /** Below the usual limit, because the last request to the supervisor may take ten seconds more. */
@@ -26,12 +26,16 @@ export const TASK_TOOLS = [
     run: ({ task_spec: spec, module }, call) =>
       within(call, VALIDATE_SECONDS, (signal) => {
         const onWait = (): void => call.progress('The validators are at work.');
-        return call.heavy.validate(call.context, { phase: 'pre', spec, module, mode: call.mode }, { signal, onWait });
+        return call.operations.validate(
+          call.context,
+          { phase: 'pre', spec, module, mode: call.mode },
+          { signal, onWait },
+        );
       }),
     say: ({ status, checked, validator_results, halt }) =>
       lines(
         `The spec: ${status}.`,
-        objections(validator_results),
+        objectionsText(validator_results),
         !checked && (halt?.hint ?? 'The protocol has no pre validator, so nothing judged it.'),
       ),
   }),
@@ -48,8 +52,8 @@ export const TASK_TOOLS = [
       idempotency_key,
     },
     ...givesJob,
-    run: ({ task_spec: spec, checks, module, model }, { context, mode, heavy }) =>
-      heavy.runTask(context, { spec, checks, module, model, mode }),
+    run: ({ task_spec: spec, checks, module, model }, { context, mode, operations }) =>
+      operations.runTask(context, { spec, checks, module, model, mode }),
   }),
   tool({
     name: 'get_task',
@@ -91,10 +95,10 @@ export const TASK_TOOLS = [
       idempotency_key,
     },
     ...givesJob,
-    run({ job_id, task_id, append_spec, revised_spec, fresh_start }, { context, heavy }) {
-      const asked = { guidance: append_spec, replaceSpec: revised_spec, freshStart: fresh_start };
-      if (job_id && !task_id) return heavy.retryJob(context, job_id, asked);
-      if (task_id && !job_id) return heavy.retryTask(context, task_id, asked);
+    run({ job_id, task_id, append_spec, revised_spec, fresh_start }, { context, operations }) {
+      const request = { guidance: append_spec, replaceSpec: revised_spec, freshStart: fresh_start };
+      if (job_id && !task_id) return operations.retryJob(context, job_id, request);
+      if (task_id && !job_id) return operations.retryTask(context, task_id, request);
       throw new Refusal('usage', 'A retry is of one job or one task.', 'Give either job_id or task_id.');
     },
   }),
@@ -105,10 +109,10 @@ export const TASK_TOOLS = [
     effect: 'starts',
     input: { task_id: text, ...proposalSchema.shape, justification: text.max(MOST_JUSTIFICATION) },
     output: proposedSchema,
-    run: ({ task_id, justification, ...proposal }, { context, heavy }) =>
+    run: ({ task_id, justification, ...proposal }, { context, operations }) =>
       proposeDecision(context, task_id, {
         ...proposal,
-        justification: heavy.cleanText(justification, 'justification'),
+        justification: operations.cleanText(justification, 'justification'),
       }),
     say: ({ task_id, command }) => `Noted. ${task_id} stays halted until a person runs \`${command}\` in a terminal.`,
   }),

@@ -18,15 +18,15 @@ export const runSchema = jobSummarySchema.pick({
   cost: true,
 });
 
-export const trailTaskSchema = planTaskSchema.extend({
+export const reportTaskSchema = planTaskSchema.extend({
   plan_name: maybeText,
   title: text,
   spec: text.describe('What was asked; a long one is cut.'),
 });
 
-const trail = {
+const body = {
   runs: z.array(runSchema).describe('Oldest first.'),
-  tasks: z.array(trailTaskSchema),
+  tasks: z.array(reportTaskSchema),
   events: z.array(z.object({ at: text, task: text, what: text })).describe('What was not routine, oldest first.'),
   cost: costSchema.describe('Of all the runs listed.'),
   damaged: damagedSchema,
@@ -35,7 +35,7 @@ const trail = {
 
 export const reportSchema = planSchema.extend({
   intro: text,
-  ...trail,
+  ...body,
   other_commits: z
     .array(z.object({ commit: text, author: text, subject: text }))
     .nullable()
@@ -44,7 +44,7 @@ export const reportSchema = planSchema.extend({
 
 export const sessionSchema = z.object({
   session: text,
-  ...trail,
+  ...body,
   pending_decisions: z.array(taskSummarySchema),
   next_cursor: maybeText.describe('Continues with its earlier runs.'),
 });
@@ -65,8 +65,8 @@ export const sessionListSchema = z.object({
 });
 
 export type RunSummary = z.infer<typeof runSchema>;
-export type TrailTask = z.infer<typeof trailTaskSchema>;
+export type ReportTask = z.infer<typeof reportTaskSchema>;
 export type ReportView = z.infer<typeof reportSchema>;
 export type SessionView = z.infer<typeof sessionSchema>;
 export type SessionListView = z.infer<typeof sessionListSchema>;
-export type Trail = Pick<ReportView, keyof typeof trail>;
+export type ReportBody = Pick<ReportView, keyof typeof body>;

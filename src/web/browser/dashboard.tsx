@@ -29,9 +29,9 @@ function Page({ section, name }: { section: string; name: string | undefined }):
 
 function Dashboard(): JSX.Element {
   const site = useView<SiteView>('site', {}, () => true);
-  const [asked = '', name] = useAddress();
+  const [requested = '', name] = useAddress();
   const hasRepository = Boolean(site.view?.repository);
-  const section = hasRepository ? asked : 'machines';
+  const section = hasRepository ? requested : 'machines';
   const page = section === 'machines' ? section : to(section, name ?? '');
 
   // A keyboard or a screen reader goes on from the top of the new page, as after a real link.

@@ -4,7 +4,7 @@ import { render } from 'preact';
 import type { WatchView } from '../views/watch.js';
 import { JobCard } from './parts/job-card.js';
 import { Trouble } from './parts/notice.js';
-import type { Problem } from './use-live.js';
+import type { ServerError } from './use-live.js';
 
 const WAIT_SECONDS = 5;
 const PAUSE_MS = 1000;
@@ -13,7 +13,7 @@ interface Payload {
   theme?: string;
   hostContext?: { theme?: string };
   hostCapabilities?: { serverTools?: object };
-  structuredContent?: WatchView | { error: Problem };
+  structuredContent?: WatchView | { error: ServerError };
 }
 
 interface Message {

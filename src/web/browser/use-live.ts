@@ -2,9 +2,9 @@ import { useEffect, useState } from 'preact/hooks';
 import type { Live } from '../live.js';
 
 const RETRY_MS = 1000;
-const BREATH_MS = 150;
+const PAUSE_MS = 150;
 
-export interface Problem {
+export interface ServerError {
   code: string;
   message: string;
   hint: string;
@@ -12,7 +12,7 @@ export interface Problem {
 
 export interface Feed<View> {
   view: View | null;
-  problem: Problem | null;
+  problem: ServerError | null;
   /** The server does not answer, so the view may be stale. */
   offline: boolean;
 }
@@ -41,7 +41,7 @@ async function follow<View>(
   while (!signal.aborted) {
     try {
       const response = await fetch(`${url}${url.includes('?') ? '&' : '?'}seen=${seen}`, { headers, signal });
-      const body = (await response.json()) as Live<View> | { error: Problem };
+      const body = (await response.json()) as Live<View> | { error: ServerError };
       if ('error' in body) {
         report({ view: null, problem: body.error, offline: false });
         if (response.status === 401 || response.status === 403) return;
@@ -50,7 +50,7 @@ async function follow<View>(
         if (body.version !== seen) report({ view: body.view, problem: null, offline: false });
         if (isFinal?.(body.view)) return;
         seen = body.version;
-        await sleep(BREATH_MS);
+        await sleep(PAUSE_MS);
         continue;
       }
     } catch {

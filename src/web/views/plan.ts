@@ -19,26 +19,26 @@ import { spansOf, type Span } from './timeline.js';
 /** Enough for the largest plan. */
 const MOST_REMEMBERED = 10_000;
 
-interface Progress {
+interface TaskProgress {
   state: string | null;
   attempts: number;
   spans: Span[];
 }
 
-export interface PlanRow extends Progress {
+export interface PlanRow extends TaskProgress {
   name: string;
   task_id: string | null;
   status: TaskStatus;
 }
 
 /** A task's name in this plan, or else the id of another task or plan on the same train. */
-type Passenger = string;
+type MemberName = string;
 
 export interface TrainView {
   target: string;
   state: string;
-  batch: Passenger[];
-  waiting: Passenger[];
+  batch: MemberName[];
+  waiting: MemberName[];
 }
 
 export interface PlanBoard {
@@ -48,7 +48,7 @@ export interface PlanBoard {
   damaged: Damaged;
 }
 
-const NOT_RUN: Progress = { state: null, attempts: 0, spans: [] };
+const NOT_RUN: TaskProgress = { state: null, attempts: 0, spans: [] };
 
 export function planThatRan(context: Context, name: string): Snapshot<'plan'> {
   const plan = storedPlan(context, name);
@@ -60,7 +60,7 @@ export function planThatRan(context: Context, name: string): Snapshot<'plan'> {
 function trainView({ repository }: Context, target: string, nodes: PlanNode[]): TrainView {
   const train = readDocument(repository.stateDir, 'train', target)?.snapshot;
   const names = new Map(nodes.map(({ name, task }) => [task?.taskId, name]));
-  const named = (members: Member[]): Passenger[] => members.map(({ id }) => names.get(id) ?? id);
+  const named = (members: Member[]): MemberName[] => members.map(({ id }) => names.get(id) ?? id);
   const { batch = [], suspects = [], waiting = [] } = train?.context ?? {};
   const state = train ? stateName(train.value) : 'idle';
   return { target, state, batch: named(batch), waiting: named([...suspects.flat(), ...waiting]) };
@@ -68,9 +68,9 @@ function trainView({ repository }: Context, target: string, nodes: PlanNode[]): 
 
 /** Gives a reader of plans that reads a task's record again only when it has changed. */
 export function planBoards(context: Context): (name: string) => PlanBoard {
-  const known = new Map<string, { stamp: string; progress: Progress }>();
+  const known = new Map<string, { stamp: string; progress: TaskProgress }>();
 
-  function progressOf(id: string): Progress {
+  function progressOf(id: string): TaskProgress {
     const stamp = stampOf(documentPath(context.repository.stateDir, 'task', id));
     const before = known.get(id);
     if (before?.stamp === stamp) return before.progress;

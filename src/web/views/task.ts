@@ -6,13 +6,13 @@ import type { TaskView } from '../../operations/views/task.js';
 
 export type TracedVisit = Visit & Route;
 
-export interface TaskPage extends Omit<TaskView, 'history'> {
+export interface TaskPageView extends Omit<TaskView, 'history'> {
   steps: TracedVisit[];
 }
 
 const graph = graphOf(machines.task);
 
-export async function taskPage(context: Context, id: string): Promise<TaskPage> {
+export async function taskPage(context: Context, id: string): Promise<TaskPageView> {
   const { history, ...task } = await getTask(context, id);
   const visits = history.map((visit) => ({ ...visit, at: Date.parse(visit.at) }));
   return { ...task, steps: traceOf(graph, visits) };

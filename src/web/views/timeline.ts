@@ -9,17 +9,17 @@ const PHASES = {
   waiting: ['waiting', 'awaitingSlot', 'outside.offered'],
 };
 
-export type Phase = keyof typeof PHASES;
+export type TimelinePhase = keyof typeof PHASES;
 
 export interface Span {
-  phase: Phase;
+  phase: TimelinePhase;
   from: number;
   /** Null while it lasts. */
   to: number | null;
 }
 
-const phaseOf = (state: string): Phase | undefined =>
-  (Object.keys(PHASES) as Phase[]).find((phase) => PHASES[phase].some((group) => isWithin(state, group)));
+const phaseOf = (state: string): TimelinePhase | undefined =>
+  (Object.keys(PHASES) as TimelinePhase[]).find((phase) => PHASES[phase].some((group) => isWithin(state, group)));
 
 /** The times in which a task was at work. */
 export function spansOf(history: Transition[]): Span[] {

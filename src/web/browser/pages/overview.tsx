@@ -4,7 +4,7 @@ import { costText, count } from '../../../operations/amounts.js';
 import type { TaskSummary } from '../../../operations/views/task.js';
 import type { Overview } from '../../views/overview.js';
 import { Card } from '../parts/card.js';
-import { Command, forPeople, Moves } from '../parts/moves.js';
+import { CopyableCommand, forPeople, Moves } from '../parts/moves.js';
 import { DamagedRecords, FeedNotice } from '../parts/notice.js';
 import { Progress } from '../parts/progress.js';
 import { Queue } from '../parts/queue.js';
@@ -91,11 +91,11 @@ function Welcome(): JSX.Element {
       <h2>Nothing has run here yet</h2>
       <p class="soft">Start something in a terminal, and this page will follow it.</p>
       <p>Set up this repository, if you have not:</p>
-      <Command>signalbox init</Command>
+      <CopyableCommand>signalbox init</CopyableCommand>
       <p>Give a coder one task, with a check that proves it:</p>
-      <Command>{"signalbox run 'Add a changelog' --check 'file-exists: CHANGELOG.md'"}</Command>
+      <CopyableCommand>{"signalbox run 'Add a changelog' --check 'file-exists: CHANGELOG.md'"}</CopyableCommand>
       <p>Or run a plan of many:</p>
-      <Command>signalbox run --plan plan.md</Command>
+      <CopyableCommand>signalbox run --plan plan.md</CopyableCommand>
       <p class="soft">
         Meanwhile, <a href={to('machines')}>see the way that every task takes</a>.
       </p>

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { tally } from '../../../operations/amounts.js';
 import type { PlanBoard } from '../../views/plan.js';
 import { Card } from '../parts/card.js';
-import { Setback } from '../parts/halt.js';
+import { HaltNotice } from '../parts/halt.js';
 import { standingOf } from '../parts/job-card.js';
 import { forPeople, Moves } from '../parts/moves.js';
 import { DamagedRecords, FeedNotice } from '../parts/notice.js';
@@ -36,7 +36,7 @@ export function PlanPage({ name }: { name: string }): JSX.Element {
         </p>
         <Progress counts={tally(tasks.map(({ status }) => status))} />
       </header>
-      <Setback {...job} />
+      <HaltNotice {...job} />
       <Dependencies plan={name} tasks={tasks} />
       <div class="columns">
         <Timeline tasks={tasks} />

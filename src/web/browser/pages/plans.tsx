@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { PlanList } from '../../views/plans.js';
-import { Command, Moves } from '../parts/moves.js';
+import { CopyableCommand, Moves } from '../parts/moves.js';
 import { DamagedRecords, FeedNotice } from '../parts/notice.js';
 import { Progress } from '../parts/progress.js';
 import { Row } from '../parts/rows.js';
@@ -18,7 +18,7 @@ export function PlansPage(): JSX.Element {
       {plans?.length === 0 && (
         <section class="card stack">
           <p>No plan has run here yet. A plan is a Markdown file of tasks, with their dependencies and criteria.</p>
-          <Command>signalbox run --plan plan.md</Command>
+          <CopyableCommand>signalbox run --plan plan.md</CopyableCommand>
         </section>
       )}
       <ul class="card entries">

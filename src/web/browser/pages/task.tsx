@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { count } from '../../../operations/amounts.js';
-import type { TaskPage as Task } from '../../views/task.js';
+import type { TaskPageView as Task } from '../../views/task.js';
 import { Attempts } from '../parts/attempts.js';
 import { Card } from '../parts/card.js';
-import { Setback } from '../parts/halt.js';
+import { HaltNotice } from '../parts/halt.js';
 import { standingOf } from '../parts/job-card.js';
 import { JobLog } from '../parts/job-log.js';
 import { forPeople, Moves } from '../parts/moves.js';
@@ -66,7 +66,7 @@ export function TaskPage({ id }: { id: string }): JSX.Element {
     <>
       <FeedNotice {...feed} />
       <Heading task={task} />
-      <Setback {...task} />
+      <HaltNotice {...task} />
       <div class="columns even">
         <div class="stack">
           {task.status === 'in_progress' && log}

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { AttemptParts } from '../../views/attempt.js';
-import type { TaskPage } from '../../views/task.js';
+import type { TaskPageView } from '../../views/task.js';
 import { useView } from '../site.js';
 import { Card, Choice } from './card.js';
 import { FeedNotice } from './notice.js';
@@ -39,7 +39,7 @@ function AttemptPart<Each extends Part>({
   attempt,
   part,
 }: {
-  task: TaskPage;
+  task: TaskPageView;
   attempt: number;
   part: Each;
 }): JSX.Element {
@@ -47,7 +47,7 @@ function AttemptPart<Each extends Part>({
   return feed.view ? SHOW[part](feed.view) : <FeedNotice {...feed} offline={false} />;
 }
 
-export function Attempts({ task }: { task: TaskPage }): JSX.Element {
+export function Attempts({ task }: { task: TaskPageView }): JSX.Element {
   const [chosen, choose] = useState<number | null>(null);
   const [part, setPart] = useState<Part>('verdicts');
   const { attempt_log: log } = task;

@@ -4,7 +4,7 @@ import { spoken } from './status.js';
 import { Text } from './text.js';
 
 /** Why something stopped or did not land, if it did. */
-export function Setback({ halt, delivery }: Pick<JobSummary, 'halt' | 'delivery'>): JSX.Element | null {
+export function HaltNotice({ halt, delivery }: Pick<JobSummary, 'halt' | 'delivery'>): JSX.Element | null {
   if (halt) {
     return (
       <div class={`notice ${halt.halt_type === 'escalate' ? 'warn' : 'bad'}`}>

@@ -4,7 +4,7 @@ import type { Move } from '../../../../machines/moves.js';
 
 const SAID_MS = 1500;
 
-export function Command({ children }: { children: string }): JSX.Element {
+export function CopyableCommand({ children }: { children: string }): JSX.Element {
   const [said, say] = useState('');
   const code = useRef<HTMLElement>(null);
   useEffect(() => {
@@ -38,7 +38,7 @@ export function Moves({ moves }: { moves: Move[] }): JSX.Element {
       {forPeople(moves).map(({ command, who, why }) => (
         <li key={command ?? why}>
           <p class={command ? 'soft' : ''}>{command ? why : `The ${who} must move: ${why}`}</p>
-          {command && <Command>{command}</Command>}
+          {command && <CopyableCommand>{command}</CopyableCommand>}
         </li>
       ))}
     </ul>

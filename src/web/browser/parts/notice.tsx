@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import type { Damaged } from '../../../operations/views/parts.js';
-import type { Feed, Problem } from '../use-live.js';
+import type { Feed, ServerError } from '../use-live.js';
 
-export function Trouble({ message, hint }: Omit<Problem, 'code'>): JSX.Element {
+export function Trouble({ message, hint }: Omit<ServerError, 'code'>): JSX.Element {
   return (
     <div class="notice bad" role="alert">
       <strong>{message}</strong>

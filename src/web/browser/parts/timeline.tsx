@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { duration } from '../../../operations/amounts.js';
 import type { PlanRow } from '../../views/plan.js';
-import type { Phase } from '../../views/timeline.js';
+import type { TimelinePhase } from '../../views/timeline.js';
 import { workingClock } from '../../views/working-clock.js';
 import { to } from '../site.js';
 import { useNow } from '../use-live.js';
@@ -10,7 +10,7 @@ import { Card, Choice } from './card.js';
 import { doingOf } from './plan-graph.js';
 import { Icon, spoken, toneOf } from './status.js';
 
-const PHASES: Phase[] = ['preparing', 'coding', 'judging', 'landing', 'waiting'];
+const PHASES: TimelinePhase[] = ['preparing', 'coding', 'judging', 'landing', 'waiting'];
 const ROWS_AT_ONCE = 100;
 const TICKS = [0, 0.5, 1];
 

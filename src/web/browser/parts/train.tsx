@@ -4,7 +4,7 @@ import { Card } from './card.js';
 
 const STOPS = ['idle', 'assembling', 'gating', 'landing'];
 
-function Cars({ label, names }: { label: string; names: string[] }): JSX.Element | null {
+function Members({ label, names }: { label: string; names: string[] }): JSX.Element | null {
   if (names.length === 0) return null;
   return (
     <div class="cars">
@@ -26,8 +26,8 @@ export function Train({ target, state, batch, waiting }: TrainView): JSX.Element
           </li>
         ))}
       </ol>
-      <Cars label="On board" names={batch} />
-      <Cars label="Waiting" names={waiting} />
+      <Members label="On board" names={batch} />
+      <Members label="Waiting" names={waiting} />
       {batch.length + waiting.length === 0 && <p class="soft">No work waits to land.</p>}
     </Card>
   );

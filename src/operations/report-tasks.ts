@@ -10,25 +10,25 @@ import { load, orDamaged } from './records.js';
 import { redacted } from './redacted.js';
 import type { JobSummary, PlanTaskView } from './views/job.js';
 import type { Damaged } from './views/parts.js';
-import type { RunSummary, Trail, TrailTask } from './views/report.js';
+import type { RunSummary, ReportBody, ReportTask } from './views/report.js';
 
 const SPEC_CHARACTERS = 2000;
 
-export const asked = (context: Context, text: string): string => clip(redacted(context, text), SPEC_CHARACTERS);
+export const specExcerpt = (context: Context, text: string): string => clip(redacted(context, text), SPEC_CHARACTERS);
 
-export function runOf(job: JobSummary): RunSummary {
+export function runSummary(job: JobSummary): RunSummary {
   const { job_id, kind, status, title, task_id, plan_name, queue_name, created_at, ended_at, duration_ms, cost } = job;
   return { job_id, kind, status, title, task_id, plan_name, queue_name, created_at, ended_at, duration_ms, cost };
 }
 
 /** A task to report on. `planned` gives its wording from the plan, for a task that has not run yet. */
-export interface Traced {
+export interface TaskToReport {
   view: PlanTaskView;
   plan_name: string | null;
   planned?: PlanTask;
 }
 
-function eventsOf({ history, snapshot }: Document<'task'>, task: string): Trail['events'] {
+function eventsOf({ history, snapshot }: Document<'task'>, task: string): ReportBody['events'] {
   // The first time that the task was done is not listed as an event, since its row in the report shows that.
   const arrival = history.findIndex(({ state }) => state.startsWith('done.'));
   return history.flatMap((step, index) => {
@@ -41,9 +41,13 @@ function eventsOf({ history, snapshot }: Document<'task'>, task: string): Trail[
 }
 
 /** What was asked of each task, the time of all its runs, and what happened to it on the way. */
-export function trailOf(context: Context, traced: Traced[], damaged: Damaged): Pick<Trail, 'tasks' | 'events'> {
-  const events: Trail['events'] = [];
-  const tasks = traced.map(({ view, plan_name, planned }): TrailTask => {
+export function tasksAndEvents(
+  context: Context,
+  toReport: TaskToReport[],
+  damaged: Damaged,
+): Pick<ReportBody, 'tasks' | 'events'> {
+  const events: ReportBody['events'] = [];
+  const tasks = toReport.map(({ view, plan_name, planned }): ReportTask => {
     const { task_id, name } = view;
     const [ran] = orDamaged(damaged, task_id ?? name, () => {
       if (!task_id) return null;
@@ -70,7 +74,7 @@ export function trailOf(context: Context, traced: Traced[], damaged: Damaged): P
       duration_ms,
       plan_name,
       title: redacted(context, title),
-      spec: asked(context, description),
+      spec: specExcerpt(context, description),
     };
   });
   return { tasks, events: events.sort((a, b) => (a.at < b.at ? -1 : Number(a.at > b.at))) };
