@@ -37,7 +37,9 @@ function healText({ path, proposals, unhealed, proposed_file, next }: HealView):
 export default class Heal extends SignalboxCommand {
   static override summary = "Propose corrections for a plan's failed grep and no-grep hints.";
   static override description =
-    "Follows a file that git shows to have moved, or else asks the judge. Each proposal holds on the task's work and fails before it. Asks y/N for each, and changes only that hint; with no terminal it writes <plan>.proposed.md instead.";
+    'Follows a file that git shows to have moved, or else asks the judge. ' +
+    "Each proposal holds on the task's work and fails before it. " +
+    'Asks y/N for each, and changes only that hint; with no terminal it writes <plan>.proposed.md instead.';
   static override examples = ['signalbox heal docs/release.md'];
   static override args = { plan: requiredArg('The file or name of the plan.') };
 

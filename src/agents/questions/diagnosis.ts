@@ -19,7 +19,9 @@ export function diagnosisQuestion(
 - hint: the work meets the criterion, but the check in brackets after it looks for the wrong thing.
 - spec: the task is ambiguous, contradicts itself or cannot be done as written.
 
-In "explanation", give the evidence. In "guidance", say what to do next: for code, instructions that the agent can act on; otherwise, the correction that a person should make. Never advise weakening a test.`,
+In "explanation", give the evidence. \
+In "guidance", say what to do next: for code, instructions that the agent can act on; otherwise, \
+the correction that a person should make. Never advise weakening a test.`,
     material: [
       quote('criteria', numbered(subject.criteria), nonce),
       quote('failures', subject.failures, nonce),

@@ -11,9 +11,15 @@ export function healQuestion(
 ): Question<HealAnswer> {
   const { nonce } = subject;
   return ask(subject, {
-    instructions: `A criterion of a task is checked by a hint: a search for a pattern in a file. The search fails. Decide whether the work meets the criterion and the hint merely looks for the wrong name or in the wrong place.
+    instructions: `A criterion of a task is checked by a hint: a search for a pattern in a file. The search fails. \
+Decide whether the work meets the criterion and the hint merely looks for the wrong name or in \
+the wrong place.
 
-If so, give a replacement and leave "none" empty. "pattern" is a regular expression (RE2 syntax, one line) that matches the code which meets the criterion, and did not match before the work. "path" is the changed file that holds that code, relative to the repository. A comment is no evidence. For a no-grep hint it is the other way round: the pattern matched what the work had to remove, and matches no more.
+If so, give a replacement and leave "none" empty. \
+"pattern" is a regular expression (RE2 syntax, one line) that matches the code which meets the criterion, \
+and did not match before the work. "path" is the changed file that holds that code, relative to the repository. \
+A comment is no evidence. For a no-grep hint it is the other way round: \
+the pattern matched what the work had to remove, and matches no more.
 
 If the work does not meet the criterion, or you cannot tell, give the reason in "none" and leave "pattern" and "path" empty.`,
     material: [

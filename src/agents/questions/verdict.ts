@@ -19,7 +19,8 @@ export function verdictQuestion(subject: Subject & { phase: Phase; criteria: str
   return ask(subject, {
     instructions: `${OPENING[subject.phase]}
 
-Give exactly ${count} ${count === 1 ? 'entry' : 'entries'} in "criteria", one for each criterion, in order, each with its number, a short justification that names the evidence, and a verdict:
+Give exactly ${count} ${count === 1 ? 'entry' : 'entries'} in "criteria", one for each criterion, in order, \
+each with its number, a short justification that names the evidence, and a verdict:
 - pass: you saw that it is met.
 - warn: it is doubtful or partly met, and a person should decide.
 - blocker: you saw that it is not met. Say what must change.

@@ -33,7 +33,8 @@ function checkedText({ queue_name, held_by, front, plans, order_problems }: Chec
         : `✗ The front plan, ${front.plan_name}, cannot run. ${front.reason}`),
     ...order_problems.map(
       ({ plan_name, path, created_by }) =>
-        `! ${plan_name} needs ${path}, which only the later ${created_by} creates. Try: signalbox queue move ${created_by} --before ${plan_name}`,
+        `! ${plan_name} needs ${path}, which only the later ${created_by} creates. ` +
+        `Try: signalbox queue move ${created_by} --before ${plan_name}`,
     ),
   );
 }

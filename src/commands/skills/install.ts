@@ -7,7 +7,8 @@ import { lines, table } from '../print/words.js';
 export default class SkillsInstall extends SignalboxCommand {
   static override summary = 'Install Agent Skills that teach your own agent to use Signalbox.';
   static override description =
-    'Four skills: write a plan, debug a failed criterion, summarise a run, and orchestrate over MCP. They go to .claude/skills for Claude Code, and to .agents/skills for Codex, Gemini CLI and opencode.';
+    'Four skills: write a plan, debug a failed criterion, summarise a run, and orchestrate over MCP. ' +
+    'They go to .claude/skills for Claude Code, and to .agents/skills for Codex, Gemini CLI and opencode.';
   static override examples = ['signalbox skills install', 'signalbox skills install --agent codex --user'];
   static override flags = {
     agent: option({ options: ['claude', 'codex', 'gemini', 'opencode'] as const })({

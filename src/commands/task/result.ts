@@ -24,7 +24,8 @@ async function readReceipt(file: string): Promise<string> {
 export default class TaskResult extends SignalboxCommand {
   static override summary = "Hand in a worker's receipt from inside its execution.";
   static override description =
-    'A receipt is evidence, never status: the gates still run. To report a blocker, hand in {"blockers": [{"what", "who_moves", "needed"}], "next_step"}.';
+    'A receipt is evidence, never status: the gates still run. ' +
+    'To report a blocker, hand in {"blockers": [{"what", "who_moves", "needed"}], "next_step"}.';
   static override examples = [
     'signalbox task result --file /tmp/receipt.json',
     `echo '{"next_step": "Wire up the parser"}' | signalbox task result --file -`,

@@ -20,7 +20,8 @@ export const JOB_TOOLS = [
   tool({
     name: 'watch_job',
     description:
-      'Wait until a job ends or needs someone, then give it with its recent output. Call again while it is queued or running. Show watch_url to the person.',
+      'Wait until a job ends or needs someone, then give it with its recent output. ' +
+      'Call again while it is queued or running. Show watch_url to the person.',
     effect: 'reads',
     input: {
       job_id: text,

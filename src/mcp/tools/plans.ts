@@ -77,7 +77,8 @@ export const PLAN_TOOLS = [
   tool({
     name: 'propose_plan',
     description:
-      'Write a new plan as Markdown in .signalbox/plans; nothing runs. intent goes to every coder. A task starts once those in its depends_on, or else those of earlier waves, have landed.',
+      'Write a new plan as Markdown in .signalbox/plans; nothing runs. intent goes to every coder. ' +
+      'A task starts once those in its depends_on, or else those of earlier waves, have landed.',
     effect: 'repeats',
     input: { intent: text, plan_name: text, tasks: z.array(z.strictObject(planTask)).optional() },
     ...givesValidation,
@@ -87,7 +88,8 @@ export const PLAN_TOOLS = [
   tool({
     name: 'generate_spec',
     description:
-      'Add a task to a plan, or rewrite one; what you leave out is kept. Changing a check that has blocked the task makes its next run escalate to a person.',
+      'Add a task to a plan, or rewrite one; what you leave out is kept. ' +
+      'Changing a check that has blocked the task makes its next run escalate to a person.',
     effect: 'stops',
     input: { plan_name: text, ...planTask },
     ...givesValidation,
@@ -116,7 +118,8 @@ export const PLAN_TOOLS = [
   tool({
     name: 'run_plan',
     description:
-      'Validate a plan, then start or resume it: done tasks stay done, and blocked ones run only if edited. The job is accepted, not done. wait follows it as watch_job does.',
+      'Validate a plan, then start or resume it: done tasks stay done, and blocked ones run only if edited. ' +
+      'The job is accepted, not done. wait follows it as watch_job does.',
     effect: 'starts',
     input: { plan_name: text, wait: flag, idempotency_key },
     ...givesJob,
@@ -142,7 +145,8 @@ export const PLAN_TOOLS = [
       recordAccount(call.context, planOf(call, plan_name), { ...account, task, notes }),
     say: (plan) =>
       lines(
-        'Noted as unjudged. It changed no status and released no dependent: only the gates complete a task. To have work done by hand judged, call retry_job with its task_id, or run_plan if it has not run.',
+        'Noted as unjudged. It changed no status and released no dependent: only the gates complete a task. ' +
+          'To have work done by hand judged, call retry_job with its task_id, or run_plan if it has not run.',
         planText(plan),
       ),
   }),

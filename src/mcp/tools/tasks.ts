@@ -42,7 +42,9 @@ export const TASK_TOOLS = [
   tool({
     name: 'dispatch_task',
     description:
-      'Start one task: a coder works in its own worktree, and the gates judge the result. The job that comes back is accepted, not done. Sent again with the same idempotency_key, it starts no second job.',
+      'Start one task: a coder works in its own worktree, and the gates judge the result. ' +
+      'The job that comes back is accepted, not done. ' +
+      'Sent again with the same idempotency_key, it starts no second job.',
     effect: 'starts',
     input: {
       task_spec: text.describe('All that the coder must know.'),
@@ -84,7 +86,10 @@ export const TASK_TOOLS = [
   tool({
     name: 'retry_job',
     description:
-      'Run a task again with its work kept; give job_id or task_id. After a blocker, add guidance (append_spec) or replace the spec (revised_spec). fresh_start archives the work first. Refused while a person must decide, and when retries keep ending alike.',
+      'Run a task again with its work kept; give job_id or task_id. ' +
+      'After a blocker, add guidance (append_spec) or replace the spec (revised_spec). ' +
+      'fresh_start archives the work first. ' +
+      'Refused while a person must decide, and when retries keep ending alike.',
     effect: 'starts',
     input: {
       job_id: optionalText,
@@ -105,7 +110,8 @@ export const TASK_TOOLS = [
   tool({
     name: 'propose_adjudicate',
     description:
-      'Recommend a decision on an escalated task. It changes nothing: a person decides, with the command that comes back. Refused for a blocker.',
+      'Recommend a decision on an escalated task. ' +
+      'It changes nothing: a person decides, with the command that comes back. Refused for a blocker.',
     effect: 'starts',
     input: { task_id: text, ...proposalSchema.shape, justification: text.max(MOST_JUSTIFICATION) },
     output: proposedSchema,

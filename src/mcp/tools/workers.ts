@@ -16,7 +16,8 @@ export const WORKER_TOOLS = [
   tool({
     name: 'claim_task',
     description:
-      'Workers only (coder.agent: external): take a task on offer, for one lease that cannot be renewed. Gives a capability, the prompt and the worktree to edit.',
+      'Workers only (coder.agent: external): take a task on offer, for one lease that cannot be renewed. ' +
+      'Gives a capability, the prompt and the worktree to edit.',
     effect: 'starts',
     input: {
       task_id: optionalText,
@@ -56,7 +57,8 @@ export const WORKER_TOOLS = [
         .looseObject({})
         .optional()
         .describe(
-          `All optional: blockers [{what, who_moves: ${MOVERS.join('|')}, needed}], criteria [{id, passed}], summary, observations [], cause, confidence (low|medium|high), next_step.`,
+          `All optional: blockers [{what, who_moves: ${MOVERS.join('|')}, needed}], criteria [{id, passed}], ` +
+            'summary, observations [], cause, confidence (low|medium|high), next_step.',
         ),
     },
     output: handedInSchema,

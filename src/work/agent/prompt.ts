@@ -63,10 +63,13 @@ function history(context: TaskContext): string[] {
       saved && 'The worktree already holds the earlier work on this task. Continue from it.',
       wasCutOff(context) && 'The last attempt was cut off before it finished.',
       conflicts.length > 0 &&
-        `${version.target} has moved, and the work conflicts with it. Resolve these files, keeping what both sides meant, and leave no conflict markers:\n${bullets(conflicts)}`,
+        `${version.target} has moved, and the work conflicts with it. ` +
+          'Resolve these files, keeping what both sides meant, ' +
+          `and leave no conflict markers:\n${bullets(conflicts)}`,
       bounce?.outcome === 'gate_failed' &&
         !lastJudgement(context) &&
-        `The work passed alone, but fails together with what has since landed on ${version.target}, which the worktree now has:\n${fenced(bounce.detail)}`,
+        `The work passed alone, but fails together with what has since landed on ${version.target}, ` +
+          `which the worktree now has:\n${fenced(bounce.detail)}`,
     ),
     ...section('What failed', failuresOf(context)),
     ...section('Diagnosis', diagnosis?.cause === 'code' && `${diagnosis.explanation}\n\n${diagnosis.guidance}`),
@@ -81,15 +84,20 @@ function history(context: TaskContext): string[] {
   ];
 }
 
-const RECEIPT = `{"blockers": [{"what": "what you saw", "who_moves": "operator", "needed": "what would unblock it"}], "next_step": "where to pick up"}
-who_moves is operator (tools, services, credentials), owner (a decision on the spec), coordinator (scope or order of tasks) or dependency (other work must land). A receipt may also hold "criteria": [{"id", "passed"}], "observations": ["what you saw"], and apart from them your "cause" and "confidence" (low, medium, high).`;
+const RECEIPT = `{"blockers": [{"what": "what you saw", "who_moves": "operator", "needed": \
+"what would unblock it"}], "next_step": "where to pick up"}
+who_moves is operator (tools, services, credentials), owner (a decision on the spec), \
+coordinator (scope or order of tasks) or dependency (other work must land). \
+A receipt may also hold "criteria": [{"id", "passed"}], "observations": ["what you saw"], \
+and apart from them your "cause" and "confidence" (low, medium, high).`;
 
 function rules({ version, attempt }: TaskContext): string {
   const { receiptRefusal } = attempt.earlier;
   const [place, how] = version.external
     ? ['the worktree that you were given', 'call task_result with this receipt (when nothing blocks you, {} will do)']
     : ['the current folder', 'write this JSON to the file named by $SIGNALBOX_RECEIPT'];
-  return `Work in ${place}. Make no branch or stash, and you need not commit: whatever you leave there is captured, then checked by the engine, not on your word.
+  return `Work in ${place}. Make no branch or stash, and you need not commit: whatever you leave there is captured, \
+then checked by the engine, not on your word.
 Never ease a criterion or a test, bypass a denial, borrow a credential or invent an approval.
 If something outside your reach blocks you, carry on with all that does not depend on it, then ${how} and stop:
 ${RECEIPT}${receiptRefusal ? `\nIn the last attempt: ${receiptRefusal}` : ''}`;

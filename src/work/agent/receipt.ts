@@ -8,7 +8,9 @@ import { assertReceiptSize } from './receipt-file.js';
 const MOST_BLOCKERS = 20;
 const MOST_NAMED = 20;
 const MOST_KEPT_CHARS = 2000;
-const FORM = `Hand in a JSON object. Each of its "blockers" needs "what", "who_moves" (${MOVERS.join(', ')}) and "needed"; each of its "criteria" needs "id" and "passed".`;
+const FORM =
+  'Hand in a JSON object. Each of its "blockers" needs "what", ' +
+  `"who_moves" (${MOVERS.join(', ')}) and "needed"; each of its "criteria" needs "id" and "passed".`;
 
 const said = z
   .string({ error: ({ input }) => (input === undefined ? 'is missing' : 'must be text') })
