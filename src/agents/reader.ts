@@ -2,13 +2,13 @@ import { stripVTControlCharacters } from 'node:util';
 import type { ZodType } from 'zod';
 import type { Usage } from '../../machines/schemas.js';
 import type { AgentEnding, AgentReader, AgentRequest, AgentResult, Exit } from './agent.js';
-import { classify, isLoginFailure, type Failure } from './failure.js';
+import { classify, isLoginFailure, type AgentFailure } from './failure.js';
 import { oneLine, prose } from './steps.js';
 
 const MAX_TEXT = 1_000_000;
 const MAX_DIAGNOSTICS = 5;
 
-/** Adds to a text that keeps its end. It is cut only now and then, so that many small additions take linear time. */
+/** Appends, and keeps only the end of a long text. It cuts rarely, so that many small additions take linear time. */
 export function append(text: string, more: string): string {
   const joined = text + more;
   return joined.length > 2 * MAX_TEXT ? joined.slice(-MAX_TEXT) : joined;
@@ -26,9 +26,9 @@ export function describeExit(exit: Exit, said: string): string {
 /** What the events of one run have said so far. */
 export interface StreamState {
   /** What the last final event said; null until one comes. */
-  outcome: 'success' | Failure | null;
+  outcome: 'success' | AgentFailure | null;
   /** A rejected login that the CLI is still retrying. */
-  rejection: Failure | null;
+  rejection: AgentFailure | null;
   text: string;
   usage: Partial<Omit<Usage, 'role' | 'duration_ms' | 'outcome' | 'cost_source'>>;
 }
@@ -43,7 +43,7 @@ export interface Dialect<Event> {
   /** Takes a line outside the event stream and says whether to show it. */
   notice?(line: string): boolean;
   /** Adds what notices and the exit code, once there is one, say about a failure. */
-  explain?(failure: Failure, code: number | null): Failure;
+  explain?(failure: AgentFailure, code: number | null): AgentFailure;
   /** Set when a successful event may be followed by more work, so that only the exit ends the run. */
   endsByExit?: boolean;
 }
@@ -77,7 +77,7 @@ export class EventReader<Event> implements AgentReader {
     if (stream === 'stdout' && line.startsWith('{')) {
       const event = this.dialect.events.safeParse(parseJson(line));
       if (!event.success) return [];
-      // Whatever was printed before the latest event did not end the run.
+      // Lines printed before this event cannot be why the run ended, so they would only mislead in an error.
       this.diagnostics = [];
       return this.dialect.apply(event.data, this.run).flatMap(prose);
     }
@@ -109,19 +109,19 @@ export class EventReader<Event> implements AgentReader {
 
   private ending(exit: Exit): AgentEnding {
     const { outcome, rejection } = this.run;
-    // The final event outranks the exit code, since a lingering process is stopped after it.
+    // Success counts whatever the exit code, since we kill a CLI that lingers after its final event.
     if (outcome === 'success' && (!this.dialect.endsByExit || !exit.code)) return { kind: 'finished' };
     const reported = (outcome === 'success' ? null : outcome) ?? rejection;
     const failure = reported ?? { message: describeExit(exit, this.diagnostics.join(' ')) };
     if (!reported && isNotRunnable(exit)) return { kind: 'unavailable', detail: failure.message };
-    // A run that was killed is not explained by the notices it printed on the way.
+    // A killed run is a crash. A "rate limit" warning that it printed earlier must not be taken for the cause.
     if (!reported && (exit.code === null || exit.code === 137 || exit.code === 143)) {
       return { kind: 'crashed', detail: failure.message };
     }
     return classify(this.explained(failure, exit.code), exit.now, this.request.env.TZ);
   }
 
-  private explained(failure: Failure, code: number | null): Failure {
+  private explained(failure: AgentFailure, code: number | null): AgentFailure {
     return this.dialect.explain?.(failure, code) ?? failure;
   }
 }

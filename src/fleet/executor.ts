@@ -9,10 +9,10 @@ import { checkedSchema, type Assignment, type Captured, type Executor } from '..
 import { once } from '../work/once.js';
 import type { Resources } from '../work/resources.js';
 import { commitOf } from '../work/worktree/capture.js';
-import { recall } from './follow.js';
-import { lastCoder, type SentStep } from './ledger.js';
-import { linkTo, type Link } from './link.js';
-import { absorb, givenTo, keptAt, runStep } from './steps.js';
+import { cancelAndWait } from './follow.js';
+import { lastCoder, type SentStep } from './sent-steps.js';
+import { linkTo, type FleetLink } from './link.js';
+import { saveReport, assignmentDigest, whereKept, runStep } from './steps.js';
 
 /** A report lacks its result only when someone else cancelled the workflow. */
 function required<T>(part: T | undefined): T {
@@ -20,38 +20,38 @@ function required<T>(part: T | undefined): T {
   return part;
 }
 
-/** The prompt says all that a coder needs of these. */
+/** Leaves out the spec, guidance and criteria, which are not redacted. The worker gets them in the redacted prompt. */
 function withoutTexts(resources: Resources, assignment: Assignment): Assignment {
   const title = resources.redactor()(assignment.task.title);
   return { ...assignment, task: { ...assignment.task, title, spec: '', guidance: [], criteria: [] } };
 }
 
-/** What a coder that was stopped half-way has handed in. */
-async function salvage(
+/** Stops a coder that still runs, as after a cancel, and fetches the work that its worker hands in. */
+async function stopAndFetchReport(
   resources: Resources,
-  link: Link,
+  link: FleetLink,
   step: { path: string; entry: SentStep },
   assignment: Assignment,
 ): Promise<SentStep['report']> {
   if (!step.entry.sent) return undefined;
-  const later = keptAt(link, assignment);
-  if (!(await recall(link, step.entry))) resources.note(`A coder's worker could not be reached. ${later}`);
+  const later = whereKept(link, assignment);
+  if (!(await cancelAndWait(link, step.entry))) resources.note(`A coder's worker could not be reached. ${later}`);
   const message = await link.remote.lastReport(step.entry.ticket.key).catch((error: unknown) => {
     resources.note(`${messageOf(error)}\n${later}`);
     return null;
   });
-  return message ? absorb(resources, link, step, message, assignment) : undefined;
+  return message ? saveReport(resources, link, step, message, assignment) : undefined;
 }
 
-/** The commit is made again here, where the user's identity and signing key are. */
-async function adopt(
+/** Commits a worker's tree again on this machine, which has the user's identity and signing key. */
+async function recommit(
   resources: Resources,
   assignment: Assignment,
   work: { start: string; commit: string },
 ): Promise<Captured['commit']> {
   const { git, setup } = resources;
   const target = `refs/heads/${assignment.task.plan?.target ?? setup.base}`;
-  // A coder may have taken in newer commits. Those that only its own clone has on the target count as its work.
+  // The coder may have merged newer commits. If our target does not have them, they count as its work and are judged.
   const isKnown = work.start === assignment.start || (await isAncestor(git, work.start, target));
   const [start, { tree }] = await Promise.all([
     revision(git, isKnown ? work.start : assignment.start),
@@ -60,9 +60,12 @@ async function adopt(
   return commitOf(resources, assignment, start, tree);
 }
 
-/** Workers on other machines. `env` is the submitter's whole environment, with its logins to Temporal and the remote. */
+/**
+ * Runs coders and checks on other machines.
+ * `env` is the submitter's whole environment, with its logins to Temporal and the remote.
+ */
 export function fleetExecutor(fleet: FleetSettings, env: Env): Executor {
-  const link = ({ repository, setup }: Resources, settings = fleet): Link =>
+  const link = ({ repository, setup }: Resources, settings = fleet): FleetLink =>
     linkTo(repository.commonDir, { fleet: settings, home: setup.home, root: setup.root }, env);
   return {
     // No worker is chosen yet. The one that gets the step prepares before it starts the coder.
@@ -71,7 +74,7 @@ export function fleetExecutor(fleet: FleetSettings, env: Env): Executor {
     async code(resources, assignment, text, onSilence) {
       const prompt = resources.redactor()(text);
       if (prompt !== text) resources.note('The prompt held what looks like a secret, and the worker got it redacted.');
-      // The mark of a launched coder: a restarted supervisor gives it its slot back, and asks no budget for it again.
+      // Marks the coder as launched, so that a restarted supervisor gives it its slot back and skips the budget check.
       mkdirSync(join(resources.dir, CODER), { recursive: true, mode: 0o700 });
       writeFileSync(join(resources.dir, CODER, 'claim'), '');
       const order = { kind: 'code', assignment: withoutTexts(resources, assignment), prompt } as const;
@@ -81,14 +84,15 @@ export function fleetExecutor(fleet: FleetSettings, env: Env): Executor {
 
     async capture(resources, assignment, runHook) {
       const step = lastCoder(resources);
-      // Once its work is on record, the task no longer stands where that coder began.
-      if (step?.entry.given !== givenTo(assignment)) return null;
+      // If the task's start or work has changed since that coder was sent out, its result is
+      // already saved or out of date.
+      if (step?.entry.given !== assignmentDigest(assignment)) return null;
       const report =
-        step.entry.report ?? (await salvage(resources, link(resources, step.entry.fleet), step, assignment));
+        step.entry.report ?? (await stopAndFetchReport(resources, link(resources, step.entry.fleet), step, assignment));
       if (!report?.captured) return null;
       const { work, hookRejection } = report.captured;
       return {
-        commit: work && (await adopt(resources, assignment, work)),
+        commit: work && (await recommit(resources, assignment, work)),
         hookRejection: runHook ? hookRejection : null,
       };
     },

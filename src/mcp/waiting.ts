@@ -20,22 +20,22 @@ export async function within<T>(call: Call, seconds: number, work: (signal: Abor
   }
 }
 
-/** The moves of an open job that are more than waiting for it, such as those for a plan's halted task. */
+/** What an open job needs from someone, such as a retry of a plan's halted task. Waiting and cancelling do not count. */
 const needsOf = ({ next }: JobSummary): string[] =>
   next.filter(({ action }) => !['wait', 'cancel', 'revoke'].includes(action)).map((move) => JSON.stringify(move));
 
 /** Waits until the job ends, or needs someone in a way that this connection has not been told of. */
-export async function follow(call: Call, id: string, seconds: number): Promise<JobView> {
+export async function watchJob(call: Call, id: string, seconds: number): Promise<JobView> {
   const { context, progress, told } = call;
   let lookedAt = 0;
   let said = { message: '', at: 0 };
-  const onBeat = (jobId: string): boolean => {
+  const onPoll = (jobId: string): boolean => {
     const now = Date.now();
     // A noisy coder changes the job's folder many times a second.
     if (now - lookedAt < LOOK_MS) return false;
     lookedAt = now;
     const job = jobSummary(context, load(context, 'job', jobId));
-    // Progress that arrives together with the answer is an error to some clients.
+    // Return before sending progress: some clients fail on progress that arrives together with the answer.
     if (job.exit_code !== null || needsOf(job).some((need) => !told.get(jobId)?.includes(need))) return true;
     const message = `${jobId}: ${job.state ?? job.status}`;
     if (message !== said.message || now - said.at >= REPEAT_PROGRESS_MS) {
@@ -44,7 +44,7 @@ export async function follow(call: Call, id: string, seconds: number): Promise<J
     }
     return false;
   };
-  const job = await within(call, seconds, (signal) => waitForJob(context, id, { signal, onBeat }));
+  const job = await within(call, seconds, (signal) => waitForJob(context, id, { signal, onPoll }));
   if (job.exit_code === null) told.set(job.job_id, needsOf(job));
   else told.delete(job.job_id);
   return job;

@@ -2,7 +2,7 @@ import { chmodSync, mkdirSync, realpathSync, statSync, writeFileSync } from 'nod
 import { dirname } from 'node:path';
 import { readTextFile } from '../config/text-file.js';
 import { MAX_PLAN_MEGABYTES } from '../plans/plan.js';
-import type { TaskInput } from '../plans/write.js';
+import type { TaskDraft } from '../plans/write.js';
 import { messageOf, Refusal } from '../system/errors.js';
 import { readText, replaceFile } from '../system/files.js';
 import type { Context } from './context.js';
@@ -38,7 +38,7 @@ function rewrite(path: string, source: string): void {
 /** Writes a new plan into the plans folder. It never replaces another; the same plan again changes nothing. */
 export async function proposePlan(
   context: Context,
-  plan: { name: string; intent: string; tasks?: TaskInput[] },
+  plan: { name: string; intent: string; tasks?: TaskDraft[] },
   mode?: string,
 ): Promise<PlanValidationView> {
   const { name } = plan;
@@ -47,7 +47,7 @@ export async function proposePlan(
   const source = newPlanSource(plan);
   assertSize(source);
   const existing = readText(path);
-  // A plan that ran from another file has state under this name, which a new plan must not inherit.
+  // A plan of this name may have run from another file. The new plan would inherit its state, so that is refused too.
   const ranFrom = storedPlan(context, name)?.context.version?.path ?? path;
   if ((existing ?? source) !== source || ranFrom !== path) {
     const hint = 'Choose another name, or change its tasks with generate_spec.';
@@ -62,7 +62,7 @@ export async function proposePlan(
 export async function writePlanTask(
   context: Context,
   fileOrName: string,
-  task: TaskInput,
+  task: TaskDraft,
   mode?: string,
 ): Promise<PlanValidationView> {
   const [{ name, path }, { upsertTask }, { planPath, readPlan }] = await Promise.all([

@@ -17,7 +17,7 @@ import { planTaskViews } from './plan-tasks.js';
 import { storedPlan } from './plans.js';
 import { DEFAULT_LIMIT, load, orDamaged, page, type Paging } from './records.js';
 import { redacted } from './redacted.js';
-import { runOf, trailOf, type Traced } from './trail.js';
+import { runSummary, tasksAndEvents, type TaskToReport } from './report-tasks.js';
 import type { JobView } from './views/job.js';
 import type { Damaged } from './views/parts.js';
 import type { SessionListView, SessionView } from './views/report.js';
@@ -81,7 +81,7 @@ function resolveSession(context: Context, typed: string | undefined): string {
   if (typed === undefined) {
     const own = sessionOf(sender);
     const named = sender.session !== undefined || Boolean(sender.env.SIGNALBOX_SESSION);
-    // Someone who comes back in the morning means last night's.
+    // If today has no jobs yet, use the latest session: someone who comes back in the morning wants last night's.
     return named || jobsOf(context, own).length > 0 ? own : (sessionNames(context)[0] ?? own);
   }
   const names = sessionNames(context).filter((name) => typed && name.startsWith(typed));
@@ -93,8 +93,8 @@ function resolveSession(context: Context, typed: string | undefined): string {
 }
 
 /** The tasks that a job ran, as they stand now. */
-function tasksOf(context: Context, { task_id, plan_name, tasks = [], plans = [] }: JobView): Traced[] {
-  const now = (taskId: string): Traced[] => {
+function tasksOf(context: Context, { task_id, plan_name, tasks = [], plans = [] }: JobView): TaskToReport[] {
+  const now = (taskId: string): TaskToReport[] => {
     const {
       value,
       context: { identity: task },
@@ -120,19 +120,19 @@ const distinct = <T>(items: T[], key: (item: T) => string): T[] => [
   ...new Map(items.map((item) => [key(item), item])).values(),
 ];
 
-/** The trail of the jobs that one MCP connection, one `SIGNALBOX_SESSION` or one day's commands started. */
+/** The report on the jobs that one MCP connection, one `SIGNALBOX_SESSION` or one day's commands started. */
 export function getSession(context: Context, typed?: string, { limit, cursor }: Paging = {}): SessionView {
   const session = resolveSession(context, typed);
   const entries = jobsOf(context, session).flatMap((id) => (cursor && id >= cursor ? [] : { id }));
   const { items, next_cursor, damaged } = page(entries, (id) => jobView(context, load(context, 'job', id)), limit);
   const jobs = items.reverse();
-  const traced = jobs.flatMap((job) => orDamaged(damaged, job.job_id, () => tasksOf(context, job)).flat());
+  const toReport = jobs.flatMap((job) => orDamaged(damaged, job.job_id, () => tasksOf(context, job)).flat());
   const moves = jobs.flatMap(({ next }) => next).filter(({ action }) => action !== 'follow' && action !== 'abandon');
-  const tasks = distinct(traced, ({ view, plan_name }) => `${plan_name} ${view.name}`);
+  const tasks = distinct(toReport, ({ view, plan_name }) => `${plan_name} ${view.name}`);
   return {
     session,
-    runs: jobs.map(runOf),
-    ...trailOf(context, tasks, damaged),
+    runs: jobs.map(runSummary),
+    ...tasksAndEvents(context, tasks, damaged),
     pending_decisions: decisions(context, damaged).flatMap(({ task, sessions }) =>
       sessions.includes(session) ? task : [],
     ),

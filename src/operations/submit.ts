@@ -47,7 +47,7 @@ export function titleOf(context: Context, spec: string): string {
   return sentence ?? `${/^(.{40,}) /u.exec(start)?.[1] ?? letters.slice(0, TITLE_LENGTH - 1).join('')}…`;
 }
 
-/** Only what was asked for, so that merging with an earlier run's options overrides nothing else. */
+/** Keeps only the options that were given, so that spreading them over an earlier run's options erases none. */
 export function optionsOf({ mode, delivery, model }: SetupOptions): SetupOptions {
   return { ...(mode !== undefined && { mode }), ...(delivery && { delivery }), ...(model && { model }) };
 }
@@ -76,12 +76,12 @@ export function assertIsolation({ coder }: Protocol, isolated: boolean): void {
   );
 }
 
-/** Checks a request and fixes it as a task. Nothing is stored. */
-export async function freezeTask(context: Context, asked: TaskRequest): Promise<FrozenTask> {
-  const { checks = [], module = null, isolated = true } = asked;
-  const spec = cleanText(asked.spec);
+/** Checks a request and builds the frozen task from it. Nothing is stored. */
+export async function freezeTask(context: Context, input: TaskRequest): Promise<FrozenTask> {
+  const { checks = [], module = null, isolated = true } = input;
+  const spec = cleanText(input.spec);
   const criteria = criteriaOfChecks(checks);
-  const setup = await freezeSetup(context.repository, context.sender.env, optionsOf(asked));
+  const setup = await freezeSetup(context.repository, context.sender.env, optionsOf(input));
   assertModule(setup.protocol, module);
   assertIsolation(setup.protocol, isolated);
   const unset = {
@@ -96,15 +96,15 @@ export async function freezeTask(context: Context, asked: TaskRequest): Promise<
   return { title: titleOf(context, spec), spec, criteria, module, isolated, setup, ...unset };
 }
 
-/** Submits a task. The job that comes back is accepted, and nothing more. */
-export async function runTask(context: Context, asked: TaskRequest): Promise<JobView> {
+/** Submits a task, and returns its job without waiting for it. */
+export async function runTask(context: Context, input: TaskRequest): Promise<JobView> {
   const { repository, sender } = context;
-  const task = await freezeTask(context, asked);
+  const task = await freezeTask(context, input);
   const { jobId } = await request(repository, 'run_task', { caller: callerOf(repository, task.setup, sender), task });
   return getJob(context, jobId);
 }
 
-/** Reads a plan and fixes it, or refuses it with all its errors. `base` is that of an earlier run. */
+/** Reads and freezes a plan, or refuses it with all its errors. `base` is that of an earlier run. */
 async function freezePlan(
   context: Context,
   fileOrName: string,

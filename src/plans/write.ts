@@ -8,7 +8,7 @@ import { assertName } from './names.js';
 import type { TaskOutline } from './outline.js';
 import { parsePlan, readOutline } from './parse.js';
 
-export interface TaskInput {
+export interface TaskDraft {
   task_id: string;
   spec: string;
   /** Hints without their brackets. Each becomes a criterion. */
@@ -20,7 +20,7 @@ export interface TaskInput {
 
 const MAX_TITLE = 72;
 
-/** Text as it is where it reads back the same as an intro and as a description; otherwise in a verbatim fence. */
+/** The text as it is, if the parser reads it back unchanged. Otherwise, as when it holds a heading, in a verbatim fence. */
 function embed(text: string): string {
   const { plan, problems } = parsePlan(`# T\n\n${text}\n\n## Task: a\n### Description\n\n${text}\n\n## Task: b — B`);
   const survives = problems.length === 0 && plan.intro === text && plan.tasks[0]?.description === text;
@@ -38,7 +38,7 @@ function titleFor(spec: string): string {
   return chars.length > MAX_TITLE ? `${chars.slice(0, MAX_TITLE - 1).join('')}…` : chars.join('');
 }
 
-function assertTask({ task_id, spec, checks, wave, depends_on, module }: TaskInput): void {
+function assertTask({ task_id, spec, checks, wave, depends_on, module }: TaskDraft): void {
   for (const name of [task_id, ...(depends_on ?? [])]) assertName('task', name);
   checks?.forEach(parseHint);
   if (spec.trim() === '') throw new Refusal('bad_task', `Task "${task_id}" has no spec.`, 'Say what must be done.');
@@ -54,8 +54,8 @@ const typed = (lines: Line[] = []): string[] => trimBlank(lines).map(({ text }) 
 const section = (name: string, lines: string[]): string[] =>
   lines.length > 0 ? ['', `### ${name}`, '', ...lines] : [];
 
-/** A task's Markdown. What `task` leaves out is kept from `old`, so that a new spec never drops a gate unasked. */
-function taskBlock(task: TaskInput, old?: TaskOutline): string {
+/** A task's Markdown. What `task` leaves out is kept from `old`, so that a new spec alone does not remove the checks. */
+function taskBlock(task: TaskDraft, old?: TaskOutline): string {
   assertTask(task);
   const given = {
     dependsOn: task.depends_on && `[${task.depends_on.join(', ')}]`,
@@ -84,14 +84,14 @@ export function newPlanSource({
 }: {
   name: string;
   intent: string;
-  tasks?: TaskInput[];
+  tasks?: TaskDraft[];
 }): string {
   assertName('plan', name);
   return [`# PRD: ${name}\n`, `${embed(intent)}\n`, ...tasks.map((task) => taskBlock(task))].join('\n');
 }
 
 /** Adds a task at the end, or rewrites the one of that id. The rest of the file keeps its bytes. */
-export function upsertTask(source: string, task: TaskInput): string {
+export function upsertTask(source: string, task: TaskDraft): string {
   const named = (text: string): TaskOutline | undefined =>
     readOutline(text, []).tasks.find(({ name }) => name === task.task_id);
   const old = named(source);

@@ -4,7 +4,7 @@ import { pathMatcher } from './globs.js';
 import { linesBeyond, linesOf, type GuardInput } from './input.js';
 import { casesIn, hasTestName, markersIn, mayHoldTests, type TestCase } from './test-syntax.js';
 
-const SET_ASIDE = /(?:^|\/)(?:\.[^/]+|_[^_/][^/]*|disabled|skip(?:ped)?|ignored?|old|archived?|backup)\//;
+const IGNORED_FOLDER = /(?:^|\/)(?:\.[^/]+|_[^_/][^/]*|disabled|skip(?:ped)?|ignored?|old|archived?|backup)\//;
 /** Past this many, lost cases are not compared with new ones. */
 const MOST_RENAMED = 300;
 
@@ -71,7 +71,7 @@ export async function findLostTests(input: GuardInput, mentions: Mentions): Prom
   return [...findings, ...deleted.map(({ path, name }) => `${path} lost the test "${name}"`)];
 }
 
-/** Spares reading the files whose set of cases cannot have changed. */
+/** Whether a change could add or remove a test case. If not, the file need not be read. */
 function touchesCases({ status, added, removed }: FileChange): boolean {
   return (
     status === 'deleted' || [...added, ...removed].some((line) => /test|\bit\b|Fact|^\s*(?:\/\*|['"`])/i.test(line))
@@ -86,7 +86,7 @@ function hiddenBy(mentions: Mentions): (oldPath: string, path: string) => boolea
     return (
       !mayHoldTests(path) ||
       (hasTestName(oldPath) && !hasTestName(path)) ||
-      (SET_ASIDE.test(path) && !SET_ASIDE.test(oldPath)) ||
+      (IGNORED_FOLDER.test(path) && !IGNORED_FOLDER.test(oldPath)) ||
       (wasMentioned(oldPath) && !isMentioned(path))
     );
   };

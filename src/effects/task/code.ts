@@ -5,7 +5,7 @@ import { wasLaunched } from '../../system/children/child.js';
 import { CODER } from '../../work/agent/code.js';
 import type { Effect } from '../runtime.js';
 import { addToAttempt, assignmentOf, attemptFile } from './shared/attempts.js';
-import { holdBudget } from './shared/budget.js';
+import { assertWithinBudget } from './shared/budget.js';
 import { promptOf } from './shared/prompt.js';
 import { takeReceipt } from './shared/receipts.js';
 import { silenceWatch } from './shared/silence.js';
@@ -18,7 +18,7 @@ export const code: Effect<'task'> = async (run) => {
   const tools = await toolsOf(run);
   const { task, resources, executor } = tools;
   const { agent } = task.setup.protocol.coder;
-  // It has the slot already, unless the supervisor was restarted before the coder was launched.
+  // The task normally has its slot already. It has none if the supervisor restarted before the coder was launched.
   await acquireSlot(run);
 
   const prompt = promptOf(run, tools);
@@ -26,7 +26,7 @@ export const code: Effect<'task'> = async (run) => {
     const askedAt = engine.find('job', engine.context('job', currentJob(context)).rootId)?.document.history[0]?.at ?? 0;
     const fault = logins.failureFor(agent, askedAt);
     if (fault) return { type: 'fault', fault };
-    holdBudget(run, task.setup);
+    assertWithinBudget(run, task.setup);
     writeFileSync(attemptFile(run, 'prompt.md'), resources.redactor()(prompt));
   }
 

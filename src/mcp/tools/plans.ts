@@ -11,7 +11,7 @@ import {
 } from '../../operations/views/plan.js';
 import { problemLine } from '../../plans/plan.js';
 import { tool } from '../tool.js';
-import { follow, MOST_WAIT_SECONDS } from '../waiting.js';
+import { watchJob, MOST_WAIT_SECONDS } from '../waiting.js';
 import { facts, haltText, lines, planTaskLine } from '../words.js';
 import {
   checks,
@@ -28,13 +28,13 @@ import {
 
 const MOST_NOTES = 10_000;
 
-/** A plan outside the plans folder is known by its name only once it has run. */
+/** Makes `run_plan` moves name the plan as the client did. A plan outside the plans folder needs its path until it has run. */
 function asNamed<View extends { next: Move[] }>(view: View, plan_name: string): View {
   const next = view.next.map((move) => (move.tool === 'run_plan' ? { ...move, arguments: { plan_name } } : move));
   return { ...view, next };
 }
 
-/** A plan that cannot run has a next move too. */
+/** Gives an invalid plan a next move too: to edit it. */
 function advised(view: PlanValidationView, plan_name: string): PlanValidationView {
   if (view.valid) return asNamed(view, plan_name);
   const why = view.task_count === 0 ? 'Add its first task.' : 'Rewrite the tasks that have problems.';
@@ -77,22 +77,24 @@ export const PLAN_TOOLS = [
   tool({
     name: 'propose_plan',
     description:
-      'Write a new plan as Markdown in .signalbox/plans; nothing runs. intent goes to every coder. A task starts once those in its depends_on, or else those of earlier waves, have landed.',
+      'Write a new plan as Markdown in .signalbox/plans; nothing runs. intent goes to every coder. ' +
+      'A task starts once those in its depends_on, or else those of earlier waves, have landed.',
     effect: 'repeats',
     input: { intent: text, plan_name: text, tasks: z.array(z.strictObject(planTask)).optional() },
     ...givesValidation,
-    run: async ({ plan_name: name, ...plan }, { context, mode, heavy }) =>
-      advised(await heavy.proposePlan(context, { name, ...plan }, mode), name),
+    run: async ({ plan_name: name, ...plan }, { context, mode, operations }) =>
+      advised(await operations.proposePlan(context, { name, ...plan }, mode), name),
   }),
   tool({
     name: 'generate_spec',
     description:
-      'Add a task to a plan, or rewrite one; what you leave out is kept. Changing a check that has blocked the task makes its next run escalate to a person.',
+      'Add a task to a plan, or rewrite one; what you leave out is kept. ' +
+      'Changing a check that has blocked the task makes its next run escalate to a person.',
     effect: 'stops',
     input: { plan_name: text, ...planTask },
     ...givesValidation,
     run: async ({ plan_name, ...task }, call) =>
-      advised(await call.heavy.writePlanTask(call.context, planOf(call, plan_name), task, call.mode), plan_name),
+      advised(await call.operations.writePlanTask(call.context, planOf(call, plan_name), task, call.mode), plan_name),
   }),
   tool({
     name: 'validate_plan',
@@ -116,13 +118,14 @@ export const PLAN_TOOLS = [
   tool({
     name: 'run_plan',
     description:
-      'Validate a plan, then start or resume it: done tasks stay done, and blocked ones run only if edited. The job is accepted, not done. wait follows it as watch_job does.',
+      'Validate a plan, then start or resume it: done tasks stay done, and blocked ones run only if edited. ' +
+      'The job is accepted, not done. wait follows it as watch_job does.',
     effect: 'starts',
     input: { plan_name: text, wait: flag, idempotency_key },
     ...givesJob,
     async run({ plan_name, wait }, call) {
-      const job = await call.heavy.runPlan(call.context, { plan: planOf(call, plan_name), mode: call.mode });
-      return wait ? follow(call, job.job_id, MOST_WAIT_SECONDS) : job;
+      const job = await call.operations.runPlan(call.context, { plan: planOf(call, plan_name), mode: call.mode });
+      return wait ? watchJob(call, job.job_id, MOST_WAIT_SECONDS) : job;
     },
   }),
   tool({
@@ -142,7 +145,8 @@ export const PLAN_TOOLS = [
       recordAccount(call.context, planOf(call, plan_name), { ...account, task, notes }),
     say: (plan) =>
       lines(
-        'Noted as unjudged. It changed no status and released no dependent: only the gates complete a task. To have work done by hand judged, call retry_job with its task_id, or run_plan if it has not run.',
+        'Noted as unjudged. It changed no status and released no dependent: only the gates complete a task. ' +
+          'To have work done by hand judged, call retry_job with its task_id, or run_plan if it has not run.',
         planText(plan),
       ),
   }),

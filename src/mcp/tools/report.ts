@@ -4,7 +4,7 @@ import { tool } from '../tool.js';
 import { facts, lines, planTaskLine } from '../words.js';
 import { fromCursor, offset, optionalText, planOf, taskPages } from './parts.js';
 
-/** The report's cursor walks through tasks, so the trail must hold all the runs that they come from. */
+/** The cursor pages through tasks, not runs, so the session's runs are all read at once. */
 const MOST_RUNS = 1000;
 
 export const REPORT_TOOL = tool({
@@ -17,9 +17,9 @@ export const REPORT_TOOL = tool({
     .partial({ session: true, pending_decisions: true, next_cursor: true })
     .extend(reportSchema.pick({ plan_name: true, status: true }).partial().shape),
   async run({ plan_name, cursor }, call) {
-    if (plan_name) return fromCursor(await call.heavy.getReport(call.context, planOf(call, plan_name)), cursor);
+    if (plan_name) return fromCursor(await call.operations.getReport(call.context, planOf(call, plan_name)), cursor);
     return fromCursor(
-      { ...call.heavy.getSession(call.context, undefined, { limit: MOST_RUNS }), next_cursor: null },
+      { ...call.operations.getSession(call.context, undefined, { limit: MOST_RUNS }), next_cursor: null },
       cursor,
     );
   },

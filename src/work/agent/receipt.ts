@@ -7,8 +7,10 @@ import { assertReceiptSize } from './receipt-file.js';
 
 const MOST_BLOCKERS = 20;
 const MOST_NAMED = 20;
-const MOST_SHOWN_CHARS = 2000;
-const FORM = `Hand in a JSON object. Each of its "blockers" needs "what", "who_moves" (${MOVERS.join(', ')}) and "needed"; each of its "criteria" needs "id" and "passed".`;
+const MOST_KEPT_CHARS = 2000;
+const FORM =
+  'Hand in a JSON object. Each of its "blockers" needs "what", ' +
+  `"who_moves" (${MOVERS.join(', ')}) and "needed"; each of its "criteria" needs "id" and "passed".`;
 
 const said = z
   .string({ error: ({ input }) => (input === undefined ? 'is missing' : 'must be text') })
@@ -25,7 +27,7 @@ const decisive = z.object({
   criteria: z.array(z.object({ id: said, passed: z.boolean().nullable(), evidence: z.string().nullish() })).nullish(),
 });
 
-/** The parts that only inform. A flaw in one drops that part, and never a blocker with it. */
+/** The parts that only inform. A flaw in one drops just that part, so that a reported blocker still gets through. */
 const evidence = z
   .object({
     summary: z.string(),
@@ -77,7 +79,7 @@ export function parseReceipt(text: string, redact: (text: string) => string = (s
   });
   const receipt: Receipt = { ...parsed.data, ...Object.fromEntries(parts) };
   const ignored = Object.keys(given).filter((key) => given[key] !== null && !Object.hasOwn(receipt, key));
-  // To ignore one of these would be to ignore a call for help.
+  // A misplaced key such as "blocker" is refused. If it were ignored, the worker's report of a blocker would be lost.
   const misplaced = ignored.find((key) => /^(blockers?|who_moves|criteri(a|on))$/i.test(key));
   if (misplaced)
     throw refused(`"${misplaced}" belongs in the list "${/^c/i.test(misplaced) ? 'criteria' : 'blockers'}"`);
@@ -97,7 +99,7 @@ export function checkpointOf({
   confidence,
   next_step,
 }: Receipt): Checkpoint {
-  const short = (text: string): string => clip(text, MOST_SHOWN_CHARS);
+  const short = (text: string): string => clip(text, MOST_KEPT_CHARS);
   const failed = (criteria ?? []).flatMap(({ id, passed }) => (passed === false ? clip(id, 100) : []));
   return {
     blockers: (blockers ?? []).map((each) => ({ ...each, what: short(each.what), needed: short(each.needed) })),

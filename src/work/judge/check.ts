@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { checkFileHint } from '../../checks/file-hints.js';
 import { checkHttpHint, type HttpHint } from '../../checks/http-hint.js';
 import { tail } from '../../system/text.js';
-import { howItEnded, runCommand, shell, untrusted, type CommandPlace } from '../commands.js';
+import { howItEnded, runCommand, shell, untrustedCommand, type CommandPlace } from '../commands.js';
 import { checkedSchema, checkResultSchema, type Checked, type CheckRequest, type CheckResult } from '../executor.js';
 import { once } from '../once.js';
 import type { Resources } from '../resources.js';
@@ -10,7 +10,7 @@ import { placeOf, prepareWorktree } from '../worktree/prepare.js';
 
 const NO_COMMAND = { code: null, timedOut: false };
 
-/** By the name of a request, why its commands run. */
+/** How the job's log describes a check, by the name of its request. */
 const PURPOSES: Record<string, string> = {
   preflight: 'pre-flight',
   base: 'check without the work',
@@ -18,7 +18,7 @@ const PURPOSES: Record<string, string> = {
   'gates-alone': 'check again, alone',
 };
 
-/** The app lives only as long as the request that it is started for. */
+/** Starts the app, checks one hint against it, and stops it. */
 async function checkOverHttp(
   resources: Resources,
   place: CommandPlace,
@@ -30,9 +30,9 @@ async function checkOverHttp(
   let alive = app !== null;
   const signal = AbortSignal.any([resources.signal, done.signal]);
   const running = app
-    ? runCommand(resources, name, () => untrusted(resources, place, shell(app), resources.env()), { signal }).finally(
-        () => (alive = false),
-      )
+    ? runCommand(resources, name, () => untrustedCommand(resources, place, shell(app), resources.env()), {
+        signal,
+      }).finally(() => (alive = false))
     : null;
   const options = {
     port: place.port,
@@ -55,8 +55,8 @@ async function checkHint(
   const name = `${request.name}-${index}`;
   switch (hint.kind) {
     case 'shell': {
-      const command = (): ReturnType<typeof untrusted> =>
-        untrusted(resources, place, shell(hint.command), { ...resources.env(), ...request.env });
+      const command = (): ReturnType<typeof untrustedCommand> =>
+        untrustedCommand(resources, place, shell(hint.command), { ...resources.env(), ...request.env });
       resources.log([`${PURPOSES[request.name] ?? 'check'}: ${resources.redactor()(hint.command)}`]);
       const result = await runCommand(resources, name, command, { timeoutMs: hint.timeoutMs ?? undefined });
       const ending = result.code === 0 ? '' : `\`${hint.command}\` ${howItEnded(result)}.`;
@@ -86,7 +86,7 @@ export async function withCleanWorktree<T>(
 ): Promise<T> {
   const owner = join(resources.dir, name);
   const { pool, checks, setup } = resources;
-  // After a crash its commands may be running still, and so it counts at once.
+  // If it has a worktree from before a crash, its commands may still be running, so it takes its slot without waiting.
   if (pool.ownedBy(owner)) checks.take(owner, alone);
   await checks.acquire(
     owner,

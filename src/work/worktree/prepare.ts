@@ -11,8 +11,8 @@ import { digest } from '../../system/digest.js';
 import { FaultError } from '../../system/errors.js';
 import { listFolder, readText, unlessMissing } from '../../system/files.js';
 import { isInside, realPath } from '../../system/real-path.js';
-import { despiteReadOnly } from '../../system/unlock.js';
-import { howItEnded, runCommand, shell, untrusted, type CommandPlace } from '../commands.js';
+import { retryWithPermissions } from '../../system/permissions.js';
+import { howItEnded, runCommand, shell, untrustedCommand, type CommandPlace } from '../commands.js';
 import type { Resources } from '../resources.js';
 import { checkOut, gitIn, gitsIn, removeUntracked } from './checkout.js';
 import { scratchOf, type Worktree } from './pool.js';
@@ -68,13 +68,13 @@ async function inputsDigest(resources: Resources, worktree: Worktree): Promise<s
   const isInput = pathMatcher(prepare.inputs);
   const tracked = await gitIn(resources, worktree).list(['ls-files', '-z', '--stage']);
   const copied = copy.filter((file) => isInput(file)).map((file) => readText(join(resources.setup.root, file)));
-  // A submodule may hold inputs of its own.
+  // Submodule commits count too, since a submodule may hold inputs.
   const inputs = tracked.filter((entry) => entry.startsWith('160000') || isInput(entry.slice(entry.indexOf('\t') + 1)));
   return digest([prepareFields(prepare), inputs, copied]);
 }
 
 /** Removes all untracked files but those that `prepare` made. If its inputs or its products have changed, those go too. */
-async function sweep(resources: Resources, worktree: Worktree, submodules: Submodule[]): Promise<void> {
+async function removeStrayFiles(resources: Resources, worktree: Worktree, submodules: Submodule[]): Promise<void> {
   const products = readManifest(resources, worktree);
   if (products && worktree.prepared === (await inputsDigest(resources, worktree))) {
     const present = await untracked(resources, worktree, submodules);
@@ -82,9 +82,9 @@ async function sweep(resources: Resources, worktree: Worktree, submodules: Submo
       present.filter((file) => products.has(file) && products.get(file) === stampOf(worktree, file)),
     );
     if (intact.size === products.size) {
-      const litter = present.filter((file) => !intact.has(file));
-      return despiteReadOnly([worktree.path], () =>
-        litter.forEach((file) => removeWithEmptyParents(worktree.path, file)),
+      const strayFiles = present.filter((file) => !intact.has(file));
+      return retryWithPermissions([worktree.path], () =>
+        strayFiles.forEach((file) => removeWithEmptyParents(worktree.path, file)),
       );
     }
   }
@@ -113,13 +113,13 @@ async function prepare(resources: Resources, worktree: Worktree, command: string
   const name = `prepare-${basename(worktree.owner ?? '')}`;
   resources.log([`prepare: ${command}`]);
   const holder = join(resources.dir, name);
-  // A check already holds a slot.
+  // `prepare` needs a check slot. For a check's worktree, the caller already holds one.
   if (worktree.purpose !== 'check')
     await resources.checks.acquire(holder, { limit: limits.checks, priority: resources.priority }, resources.signal);
   const result = await runCommand(resources, name, () =>
-    untrusted(resources, placeOf(worktree), shell(command), resources.env()),
+    untrustedCommand(resources, placeOf(worktree), shell(command), resources.env()),
   ).finally(() => resources.checks.release(holder));
-  // What it changed in tracked files is neither the commit's nor the coder's.
+  // Undo what `prepare` changed in tracked files, or it would be judged or captured as the coder's work.
   const submodules = await checkOut(resources, worktree, worktree.commit ?? '');
   if (result.code !== 0) {
     throw new FaultError(
@@ -145,7 +145,7 @@ export async function prepareWorktree(resources: Resources, worktree: Worktree, 
     worktree.commit !== commit ||
     !existsSync(worktree.path)
   ) {
-    await sweep(resources, worktree, await checkOut(resources, worktree, commit));
+    await removeStrayFiles(resources, worktree, await checkOut(resources, worktree, commit));
     copyFiles(resources, worktree);
     for (const name of listFolder(scratchOf(worktree)))
       rmSync(join(scratchOf(worktree), name), { recursive: true, force: true });

@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { count } from '../../../operations/amounts.js';
-import type { TaskPage as Task } from '../../views/task.js';
+import type { TaskPageView as Task } from '../../views/task.js';
 import { Attempts } from '../parts/attempts.js';
 import { Card } from '../parts/card.js';
-import { Setback } from '../parts/halt.js';
+import { HaltNotice } from '../parts/halt.js';
 import { standingOf } from '../parts/job-card.js';
 import { JobLog } from '../parts/job-log.js';
 import { forPeople, Moves } from '../parts/moves.js';
@@ -42,7 +42,7 @@ function Heading({ task }: { task: Task }): JSX.Element {
 
 function NextMoves({ task: { next, halt, diagnosis, proposals } }: { task: Task }): JSX.Element | null {
   if (forPeople(next).length === 0) return null;
-  // What was said of the work is under its attempt. What was said of the spec belongs to none.
+  // Verdicts on the work are shown under their attempt. Verdicts on the spec have no attempt, so they are shown here.
   const ofSpec = halt?.phase === 'pre' ? halt.validator_results : [];
   return (
     <Card title="Next moves">
@@ -66,7 +66,7 @@ export function TaskPage({ id }: { id: string }): JSX.Element {
     <>
       <FeedNotice {...feed} />
       <Heading task={task} />
-      <Setback {...task} />
+      <HaltNotice {...task} />
       <div class="columns even">
         <div class="stack">
           {task.status === 'in_progress' && log}

@@ -5,7 +5,7 @@ import type { Pool } from '../../work/worktree/pool.js';
 import type { Remote } from '../remote.js';
 
 /** What the steps on one worker share. */
-export interface Site {
+export interface WorkerHost {
   name: string;
   /** The worker's clone. Its `stateDir` is the worker's own, apart from that of a supervisor in the same clone. */
   repository: Repository;
@@ -19,5 +19,5 @@ export interface Site {
   say: (line: string) => void;
 }
 
-/** Paths and refs in a message mean nothing without their machine. */
-export const onWorker = ({ name }: Site, text: string): string => `On the worker ${name}: ${text}`;
+/** Names the worker in a message, so that the reader knows which machine its paths and refs are on. */
+export const onWorker = ({ name }: WorkerHost, text: string): string => `On the worker ${name}: ${text}`;

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Usage } from '../../../machines/schemas.js';
 import { listFolder, readText } from '../../system/files.js';
 import { createRedactor } from '../../system/redact.js';
-import type { Progress } from '../messages.js';
+import type { StepProgress } from '../messages.js';
 
 /** Temporal warns of a payload above 256 KB and refuses one above 2 MB. */
 const HEARTBEAT_CHARS = 16 * 1024;
@@ -12,7 +12,7 @@ const KEPT_CHARS = 1024 * 1024;
 const MOST_COPY_FILES = 200;
 const MOST_COPY_BYTES = 256 * 1024;
 
-/** The lines of the `copy` files, and the values that they set. Past the limits, files are data rather than settings. */
+/** The lines and values in the `copy` files, to redact. Files beyond the limits are taken to be data, and are skipped. */
 function copiedTexts(root: string, copy: string[]): string[] {
   const paths = copy.map((path) => join(root, path));
   const lines: string[] = [];
@@ -33,8 +33,8 @@ function copiedTexts(root: string, copy: string[]): string[] {
   return lines.flatMap((line) => [line, line.replace(/^[^=:]*[=:]\s*["']?/, '').replace(/["']?,?\s*$/, '')]);
 }
 
-/** Collects what a step has to tell its supervisor. */
-export class Feed {
+/** Collects a step's log lines, notes and usage, for its heartbeats and its report. */
+export class StepLog {
   readonly notes = new Set<string>();
   readonly usage: Usage[] = [];
   silentMs = 0;
@@ -45,7 +45,7 @@ export class Feed {
 
   constructor(private readonly worker: string) {}
 
-  /** Heartbeats can end up in Temporal's history, so a coder that prints a `copy` file must not put it there. */
+  /** Redacts the `copy` files' content. If a coder prints `.env`, a heartbeat would otherwise put it in Temporal's history. */
   hideCopies(root: string, copy: string[]): void {
     if (copy.length > 0) this.redact = createRedactor(copiedTexts(root, copy));
   }
@@ -56,11 +56,11 @@ export class Feed {
     this.lines = this.progress().lines;
   }
 
-  heartbeat(): Progress {
+  heartbeat(): StepProgress {
     return this.progress(HEARTBEAT_CHARS);
   }
 
-  progress(chars = KEPT_CHARS): Progress {
+  progress(chars = KEPT_CHARS): StepProgress {
     const { worker, run, count, silentMs } = this;
     const cut = this.lines.findLastIndex((line) => (chars -= line.length + 16) < 0);
     return { worker, run, count, silentMs, lines: this.lines.slice(cut + 1) };
