@@ -10,7 +10,7 @@ export const GROUPS: Record<string, CommandLoaders> = {
     'skills install': () => import('./skills/install.js'),
     completion: () => import('./completion.js'),
   },
-  RunSummary: {
+  Run: {
     run: () => import('./run.js'),
     land: () => import('./land.js'),
     authorize: () => import('./authorize.js'),

@@ -1,4 +1,4 @@
-import { chmodSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { format, parse, relative } from 'node:path';
 import { byPerson, commandLine, runPlanMove, type Move } from '../../machines/moves.js';
 import { planMoves } from '../../machines/plan/next.js';
@@ -10,7 +10,7 @@ import { readPlan } from '../plans/locate.js';
 import { hasHint, replaceHint } from '../plans/replace-hint.js';
 import { request } from '../supervisor/process/socket-client.js';
 import { Refusal } from '../system/errors.js';
-import { replaceFile } from '../system/files.js';
+import { rewriteFile } from '../system/files.js';
 import { shellQuote } from '../system/text.js';
 import type { Remedy } from '../work/judge/heal.js';
 import type { Context } from './context.js';
@@ -32,12 +32,6 @@ const sourceOf = (path: string): string => readFileSync(path, 'utf8');
 
 const corrected = (source: string, { name, criterion_id, hint, proposed }: Correction): string =>
   replaceHint(source, name, criterion_id, hint, proposed);
-
-function save(path: string, source: string, like: string): void {
-  const { mode } = statSync(like);
-  replaceFile(path, source);
-  chmodSync(path, mode);
-}
 
 function failedHints(context: Context, plan: string): FailedHint[] {
   return (storedPlan(context, plan)?.context.nodes ?? []).flatMap((node) => {
@@ -106,13 +100,13 @@ export async function heal(context: Context, fileOrName: string, { confirm, onLo
     const correction = { ...failed, proposed: remedy.hint, by: remedy.by, evidence: remedy.evidence, applied: false };
     correction.applied = (await confirm?.(allRedacted(context, correction))) ?? false;
     // It is read again, since it may have been edited while the question was open.
-    if (correction.applied) save(realpathSync(path), corrected(sourceOf(path), correction), path);
+    if (correction.applied) rewriteFile(path, corrected(sourceOf(path), correction));
     proposals.push(correction);
   }
 
   const { dir, name } = parse(path);
   const proposed_file = !confirm && proposals.length > 0 ? format({ dir, name, ext: '.proposed.md' }) : null;
-  if (proposed_file) save(proposed_file, proposals.reduce(corrected, sourceOf(path)), path);
+  if (proposed_file) rewriteFile(proposed_file, proposals.reduce(corrected, sourceOf(path)), path);
   const view = { plan_name, path, ...allRedacted(context, { proposals, unhealed }), proposed_file };
   return { ...view, next: movesAfter(context, view) };
 }

@@ -18,6 +18,9 @@ export function durationOf({ history, snapshot }: Document<'job'>): number | nul
   return start === undefined ? null : (snapshot.context.outcome ? (history.at(-1)?.at ?? start) : Date.now()) - start;
 }
 
+export const durationOfRuns = (context: Context, jobs: string[]): number =>
+  jobs.reduce((sum, id) => sum + (durationOf(load(context, 'job', id)) ?? 0), 0);
+
 /** When a task that waits out a usage limit goes on. */
 export function waitingUntil({ value, context: { run } }: Snapshot<'task'>): string | null {
   return value === 'waiting' && run.waiting ? isoTime(run.waiting.until) : null;
@@ -49,11 +52,11 @@ function factsOf(context: Context, { taskId, jobId }: PlanTaskOutcome, live: boo
   const task = live || !job.snapshot.context.outcome ? standing(load(context, 'task', taskId).snapshot) : null;
   const outcome = task ? taskOutcome(task) : job.snapshot.context.outcome;
   // Like its attempts and its cost, a live task's time is that of all its runs.
-  const runs = (task?.context.identity.jobs ?? [jobId]).map((id) => (id === jobId ? job : load(context, 'job', id)));
+  const earlier = task?.context.identity.jobs.filter((id) => id !== jobId) ?? [];
   return {
     state: task?.state ?? null,
     attempts: outcome?.attempts ?? null,
-    duration_ms: runs.reduce((sum, run) => sum + (durationOf(run) ?? 0), 0),
+    duration_ms: (durationOf(job) ?? 0) + durationOfRuns(context, earlier),
     cost: task ? costOfUsage(task.context.ledger.usage) : costOfSpend(job.snapshot.context.spend),
     halt: outcome?.halt ?? null,
     delivery: outcome?.delivery ?? NO_DELIVERY,

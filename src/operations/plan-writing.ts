@@ -1,10 +1,10 @@
-import { chmodSync, mkdirSync, realpathSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { readTextFile } from '../config/text-file.js';
 import { MAX_PLAN_MEGABYTES } from '../plans/plan.js';
 import type { TaskDraft } from '../plans/write.js';
 import { messageOf, Refusal } from '../system/errors.js';
-import { readText, replaceFile } from '../system/files.js';
+import { readText, rewriteFile } from '../system/files.js';
 import type { Context } from './context.js';
 import { findPlan, storedPlan, validatePlan } from './plans.js';
 import type { PlanValidationView } from './views/plan.js';
@@ -25,14 +25,6 @@ function sourceOf(path: string): string {
     const hint = `Save it as UTF-8 text of at most ${MAX_PLAN_MEGABYTES} MB.`;
     throw new Refusal('bad_plan', `${path} cannot be read: ${messageOf(error)}.`, hint);
   }
-}
-
-/** A full disk or a crash leaves the old plan, not half of the new. A link and the permissions stay. */
-function rewrite(path: string, source: string): void {
-  const file = realpathSync(path);
-  const { mode } = statSync(file);
-  replaceFile(file, source);
-  chmodSync(file, mode);
 }
 
 /** Writes a new plan into the plans folder. It never replaces another; the same plan again changes nothing. */
@@ -75,6 +67,6 @@ export async function writePlanTask(
   // Nothing is awaited between reading and writing, so calls made side by side lose no task.
   const source = upsertTask(sourceOf(path), task);
   assertSize(source);
-  rewrite(path, source);
+  rewriteFile(path, source);
   return validatePlan(context, path, mode);
 }

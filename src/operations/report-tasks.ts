@@ -5,12 +5,12 @@ import type { Document } from '../store/documents.js';
 import { clip } from '../system/text.js';
 import { isoTime } from './amounts.js';
 import type { Context } from './context.js';
-import { durationOf } from './plan-tasks.js';
+import { durationOfRuns } from './plan-tasks.js';
 import { load, orDamaged } from './records.js';
 import { redacted } from './redacted.js';
 import type { JobSummary, PlanTaskView } from './views/job.js';
 import type { Damaged } from './views/parts.js';
-import type { RunSummary, ReportBody, ReportTask } from './views/report.js';
+import type { ReportBody, ReportTask, RunSummary } from './views/report.js';
 
 const SPEC_CHARACTERS = 2000;
 
@@ -57,7 +57,7 @@ export function tasksAndEvents(
         identity: { jobs },
       } = task.snapshot.context;
       const { title, spec, guidance } = readBlob(context.repository.stateDir, 'task', version.blob);
-      const duration_ms = jobs.reduce((sum, id) => sum + (durationOf(load(context, 'job', id)) ?? 0), 0);
+      const duration_ms = durationOfRuns(context, jobs);
       events.push(...eventsOf(task, name));
       return { title, description: [spec, ...guidance].join('\n\n'), duration_ms };
     });

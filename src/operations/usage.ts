@@ -6,7 +6,7 @@ import { isoTime } from './amounts.js';
 import type { Context } from './context.js';
 import { costOfUsage } from './costs.js';
 import { jobView } from './jobs.js';
-import { durationOf } from './plan-tasks.js';
+import { durationOfRuns } from './plan-tasks.js';
 import { find, idsMatching, load, page, type Paging } from './records.js';
 import { taskSummary } from './tasks.js';
 import type { MetaView, RunsView } from './views/repository.js';
@@ -25,7 +25,7 @@ function taskMeta(context: Context, task: Document<'task'>): MetaView {
     identity: { jobs },
     ledger: { usage, versions },
   } = task.snapshot.context;
-  const duration_ms = jobs.reduce((sum, id) => sum + (durationOf(load(context, 'job', id)) ?? 0), 0);
+  const duration_ms = durationOfRuns(context, jobs);
   const created_at = versions[0] ? isoTime(versions[0].at) : null;
   return { id: task_id, kind: 'task', job_id, task_id, title, status, attempts, created_at, duration_ms, usage, cost };
 }

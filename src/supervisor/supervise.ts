@@ -53,8 +53,7 @@ export async function supervise(lock: SupervisorLock): Promise<void> {
     chores++;
     return work.finally(() => (chores--, (busyAt = performance.now())));
   };
-  const answer: Answerer = (name, body, id) =>
-    name === 'retire' ? leave() : busyWith(handle(runtime, name, body, id));
+  const answer: Answerer = (name, body, id) => busyWith(handle(runtime, name, body, id));
   await listen(socket, answer);
   lock.announce();
 

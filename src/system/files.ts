@@ -1,4 +1,6 @@
 import {
+  chmodSync,
+  realpathSync,
   closeSync,
   fsyncSync,
   mkdirSync,
@@ -60,4 +62,15 @@ export function replaceFile(path: string, content: string): void {
     fsyncSync(fd);
   });
   renameSync(`${path}.new`, path);
+}
+
+/**
+ * Writes a file of the user's, so that a full disk or a crash leaves the old content and not half of the new.
+ * A link stays a link, and the file gets the permissions of `like`.
+ */
+export function rewriteFile(path: string, content: string, like = path): void {
+  const file = path === like ? realpathSync(path) : path;
+  const { mode } = statSync(like);
+  replaceFile(file, content);
+  chmodSync(file, mode);
 }

@@ -6,8 +6,16 @@ import { linkedWorktrees } from '../git/worktrees.js';
 import type { Access } from '../system/confine.js';
 import { isInside } from '../system/real-path.js';
 import { socketFolder } from '../system/socket-folder.js';
-import type { CommandPlace } from './commands.js';
+
 import type { Resources } from './resources.js';
+
+/** Where a command runs. */
+export interface CommandPlace {
+  path: string;
+  gitDir: string;
+  scratch: string;
+  port: number;
+}
 
 /** What a confined command at this place may not change, and may not see. */
 export function accessOf({ repository, setup, git }: Resources, place: CommandPlace): Access {

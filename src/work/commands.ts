@@ -5,16 +5,8 @@ import { confine, confinementAvailable } from '../system/confine.js';
 import { FaultError } from '../system/errors.js';
 import type { Env } from '../system/home.js';
 import { plain } from '../system/text.js';
-import { accessOf } from './access.js';
+import { accessOf, type CommandPlace } from './access.js';
 import type { Resources } from './resources.js';
-
-/** Where a command runs. */
-export interface CommandPlace {
-  path: string;
-  gitDir: string;
-  scratch: string;
-  port: number;
-}
 
 export interface CommandResult extends ChildExit {
   /** Redacted. Of a long one, the start and the end. */

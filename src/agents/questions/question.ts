@@ -7,8 +7,7 @@ export interface Question<Answer> {
   prompt: string;
   /** JSON Schema of the answer. */
   schema: object;
-  /** Files for the scratch folder: name to content. */
-  files: Record<string, string>;
+
   /** Null unless the whole message is one valid answer to this very question. */
   parse(text: string): Answer | null;
 }
@@ -82,7 +81,7 @@ export function ask<Shape extends z.ZodRawShape, Answer>(
         `It must fit this JSON Schema:\n${JSON.stringify(schema)}\n`,
     ].join('\n\n'),
     schema,
-    files: {},
+
     parse(text) {
       const json = parseJson(unfence(text.trim()));
       const answer = fields.safeParse(json);

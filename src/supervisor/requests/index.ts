@@ -13,7 +13,7 @@ import type { RequestName } from './types.js';
 import { validate } from './validate.js';
 import { claim, handIn, revoke } from './workers.js';
 
-const handlers: { [Name in Exclude<RequestName, 'retire'>]: Handler<Name> } = {
+const handlers: { [Name in RequestName]: Handler<Name> } = {
   run_task: runTask,
   retry,
   land_task: landTask,
@@ -44,7 +44,7 @@ const handlers: { [Name in Exclude<RequestName, 'retire'>]: Handler<Name> } = {
  */
 export async function handle(
   runtime: Runtime,
-  name: keyof typeof handlers,
+  name: RequestName,
   body: { caller?: Caller; key?: string },
   id: string,
 ): Promise<unknown> {

@@ -65,8 +65,6 @@ export interface Requests {
   delete_lessons: [{ ids: string[] | 'all' }, null];
   record_account: [{ plan: string; account: Omit<Account, 'at'> }, null];
   prune: [Record<string, never>, { worktrees: string[]; refs: string[] }];
-  /** Makes way for a newer build. */
-  retire: [Record<string, never>, null];
 }
 
 export type RequestName = keyof Requests;

@@ -9,7 +9,8 @@ import { FaultError } from '../../system/errors.js';
 import { readText } from '../../system/files.js';
 import { appendLog } from '../../system/log-file.js';
 import { clip, plain } from '../../system/text.js';
-import { untrustedCommand, type CommandPlace } from '../commands.js';
+import type { CommandPlace } from '../access.js';
+import { untrustedCommand } from '../commands.js';
 import type { Resources } from '../resources.js';
 
 export interface AgentRun {

@@ -1,7 +1,7 @@
 import { lstatSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { SET_ASIDE } from '../../agents/agent.js';
-import type { CommandPlace } from '../commands.js';
+import type { CommandPlace } from '../access.js';
 import type { Resources } from '../resources.js';
 import { gitIn } from '../worktree/checkout.js';
 
