@@ -16,7 +16,7 @@ export interface ChartState {
   entry: Named[];
   /** The id of the child that is entered first. */
   initial: string | null;
-  /** The machine only ever passes through it. */
+  /** It only decides: one of its eventless transitions has no guard, so the machine never stops in it. */
   transient: boolean;
   states: ChartState[];
 }
@@ -37,6 +37,8 @@ export interface Graph {
   id: string;
   root: ChartState;
   transitions: ChartTransition[];
+  /** By a guard's name, the sentence that says when it holds. */
+  meanings: Record<string, string>;
 }
 
 const idOf = (node: AnyStateNode): string => node.path.join('.');
@@ -79,7 +81,9 @@ export function graphOf(machine: AnyStateMachine): Graph {
     guard: guard ? named(guard) : null,
     actions: actions.map(named),
   }));
-  return { id: machine.id, root: stateOf(machine.root), transitions };
+  const guards = Object.entries(machine.implementations.guards as Record<string, { meaning?: string }>);
+  const meanings = Object.fromEntries(guards.flatMap(([name, { meaning }]) => (meaning ? [[name, meaning]] : [])));
+  return { id: machine.id, root: stateOf(machine.root), transitions, meanings };
 }
 
 /** All the states inside one, parents first. */
@@ -89,6 +93,26 @@ export function descendants(state: ChartState): ChartState[] {
 
 export function isWithin(id: string, ancestor: string): boolean {
   return ancestor === '' || id === ancestor || id.startsWith(`${ancestor}.`);
+}
+
+export function isResting({ root }: Graph, id: string): boolean {
+  return descendants(root).some((state) => state.tags.includes('resting') && isWithin(id, state.id));
+}
+
+/** A deciding state, or a group that has no other states. */
+export function onlyDecides({ transient, states }: ChartState): boolean {
+  return transient || (states.length > 0 && states.every(onlyDecides));
+}
+
+/**
+ * The transitions that can be taken in a state, in the order in which they are tried: its own, then those of the groups
+ * around it. A group's transition is left out if the state takes the same event with no guard.
+ */
+export function transitionsFrom({ transitions }: Graph, id: string): ChartTransition[] {
+  return transitions
+    .filter(({ source }) => isWithin(id, source))
+    .sort((a, b) => b.source.length - a.source.length)
+    .filter(({ event }, index, all) => !all.slice(0, index).some((inner) => inner.event === event && !inner.guard));
 }
 
 export function nameOf({ type, params }: Named): string {

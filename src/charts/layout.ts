@@ -7,16 +7,17 @@ export const TEXT = { title: 8.4, small: 6.7, line: 14, row: 21, head: 30 };
 
 const startDot = (initial: string): string => `^${initial}`;
 
-function sizeOf(box: Exclude<Box, { kind: 'group' }>): [number, number] {
-  if (box.kind === 'shared') return [box.label.length * TEXT.small + 18, 22];
-  const title = box.state.key.length * TEXT.title;
+export function sizeOf(box: Exclude<Box, { kind: 'group' }>): [number, number] {
+  if (box.kind === 'reference')
+    return [Math.max(...box.lines.map(({ length }) => length)) * TEXT.small + 18, box.lines.length * TEXT.line + 8];
+  const title = (box.kind === 'state' ? box.name : box.state.key).length * TEXT.title;
   const lines = box.kind === 'list' ? box.rows.map(({ key }) => `${key}  `) : box.lines;
   const width = Math.max(title, ...lines.map(({ length }) => length * TEXT.small)) + 24;
   return [width, TEXT.head + (box.kind === 'list' ? lines.length * TEXT.row + 4 : lines.length * TEXT.line)];
 }
 
 /** The ids of the boxes that no arrows join to the start, in sets that are joined to each other. */
-function islandsOf({ initial, boxes, arrows }: View): string[][] {
+function unconnectedSets({ initial, boxes, arrows }: View): string[][] {
   const outermost = (id: string): string => boxes.find((box) => isWithin(id, box.id))?.id ?? id;
   let parts = boxes.map(({ id }) => [id]);
   for (const { from, to } of arrows) {
@@ -26,10 +27,10 @@ function islandsOf({ initial, boxes, arrows }: View): string[][] {
   return parts.filter((part) => !initial || !part.includes(initial));
 }
 
-/** Invisible edges that put the islands in one column. Graphviz would put them in a row, and double the width. */
+/** Invisible edges that put the unconnected sets in one column. Graphviz would put them in a row, and double the width. */
 function stacking(view: View): string[] {
-  return islandsOf(view).flatMap((island, index, all) => {
-    const [bottom, top] = [all[index - 1]?.at(-1), island[0]];
+  return unconnectedSets(view).flatMap((set, index, all) => {
+    const [bottom, top] = [all[index - 1]?.at(-1), set[0]];
     return bottom && top ? `${quote(bottom)} -> ${quote(top)} [style=invis weight=20]` : [];
   });
 }
@@ -59,7 +60,7 @@ function toDot(view: View): string {
   const edges = [...view.arrows, ...starts].map(({ from, to, lines }, index) => {
     const [tail, ltail] = end(from, to, 'ltail');
     const [head, lhead] = end(to, from, 'lhead');
-    // States are written in the order of the usual run, which is kept straight.
+    // States are defined in the order of the usual run. A heavy edge from each to the next keeps that run straight.
     const weight = (order.get(to) ?? 0) - (order.get(from) ?? Infinity) === 1 ? 6 : 1;
     const label = lines.length > 0 ? `label=${quote(lines.map((line) => ` ${line}`).join('\n'))}` : '';
     return `${tail} -> ${head} [id=${index} weight=${weight} ${label} ${ltail} ${lhead}]`;

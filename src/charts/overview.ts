@@ -1,130 +1,145 @@
-import { descendants, isWithin, type ChartTransition, type Graph } from './graph.js';
-import { boxOf, unique, type Arrow, type Box, type View } from './view.js';
+// The default chart: the usual run as one line of boxes, with what can happen almost anywhere drawn once.
+import { isResting, isWithin, type ChartTransition, type Graph } from './graph.js';
+import { groupBy, unique } from './lists.js';
+import { SHARED_FROM } from './routes.js';
+import { boxOf, type Arrow, type Box, type View } from './view.js';
 
-/** A move that this many states have in common is drawn once. */
-const SHARED_FROM = 4;
-/** A state that leads back to this many earlier ones is a detour, and is drawn apart. */
-const DETOUR_FROM = 3;
-/** An arrow past this many boxes would go round the whole chart, so it ends at a signpost instead. */
-const JUMP_FROM = 9;
+/** A working state that returns to this many earlier ones, as a task's `waiting` does, is drawn beside the run. */
+const RETURNS_FROM = 3;
+/** An arrow past this many boxes would go round the whole chart, so it ends at a box that names its target. */
+const LONG_ARROW_FROM = 9;
 const MOST_LINES = 3;
 
-type DrawnTransition = ChartTransition & { target: string };
-type Some<Item> = [Item, ...Item[]];
+/** A transition that has a target. */
+type Move = ChartTransition & { target: string };
 
-/** Some moves, drawn as one arrow to or from a box that stands for their many ends. */
-interface StandIn {
+/** An arrow with a `reference` box at one end, in place of the states that it really joins. */
+interface ShortenedArrow {
   box: Box;
   arrow: Arrow;
 }
 
-function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Some<Item>[] {
-  const groups = new Map<string, Some<Item>>();
-  for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item] as Some<Item>);
-  return [...groups.values()];
-}
+const sourcesOf = (moves: Move[]): string[] => unique(moves.map(({ source }) => source));
+const targetsOf = (moves: Move[]): string[] => unique(moves.map(({ target }) => target));
 
-const sourcesOf = (moves: DrawnTransition[]): string[] => unique(moves.map(({ source }) => source));
-const targetsOf = (moves: DrawnTransition[]): string[] => unique(moves.map(({ target }) => target));
-
-function briefly(moves: DrawnTransition[]): string[] {
+/** The label of an arrow that stands for all these moves. */
+function labelOf(moves: Move[]): string[] {
   const lines = unique(
     moves.flatMap(({ event, guard }) => {
-      if (!guard || (event && moves.length > 1)) return event ?? [];
+      if (!guard) return event ?? (moves.length > 1 ? 'otherwise' : []);
+      if (event && moves.length > 1) return event;
       const condition = `[${typeof guard.params === 'string' ? guard.params : guard.type}]`;
       return event ? `${event} ${condition}` : condition;
     }),
   );
-  if (lines.length <= MOST_LINES) return lines;
-  const named = [...lines.filter((line) => !line.startsWith('[')), ...lines.filter((line) => line.startsWith('['))];
-  return [...named.slice(0, MOST_LINES - 1), `and ${lines.length - MOST_LINES + 1} more`];
+  const events = unique(moves.flatMap(({ event }) => event ?? []));
+  if (lines.length <= MOST_LINES)
+    return [...lines].sort((a, b) => Number(a === 'otherwise') - Number(b === 'otherwise'));
+  if (events.length === 0) return [`${moves.length} routes`];
+  const named = events.slice(0, MOST_LINES - 1);
+  return [...named, `and ${lines.length - named.length} more`];
 }
 
-/** A state that only picks one row of a list is drawn as part of that list. */
-function boxFinder(boxes: Box[], moves: DrawnTransition[]): (state: string) => string {
+/**
+ * Gives the id of the box in which a state is drawn. A deciding state that leads only into one list, as `halting`
+ * leads into `halted`, is drawn as that list.
+ */
+function boxFinder(boxes: Box[], moves: Move[]): (state: string) => string {
   const lists = boxes.filter(({ kind }) => kind === 'list');
   const listOf = (state: string): string | undefined => lists.find(({ id }) => isWithin(state, id))?.id;
-  const pickers = new Map<string, string>();
+  const mergedInto = new Map<string, string>();
   for (const box of boxes) {
     if (box.kind !== 'state' || !box.state.transient) continue;
     const [list, ...others] = new Set(targetsOf(moves.filter(({ source }) => source === box.id)).map(listOf));
-    if (list && others.length === 0) pickers.set(box.id, list);
+    if (list && others.length === 0) mergedInto.set(box.id, list);
   }
-  return (state) => pickers.get(state) ?? listOf(state) ?? state;
+  return (state) => mergedInto.get(state) ?? listOf(state) ?? state;
 }
 
-function detoursOf(boxes: Box[], moves: DrawnTransition[]): string[] {
+function statesBesideTheRun(boxes: Box[], moves: Move[]): string[] {
   return boxes.flatMap((box, index) => {
     const targets = targetsOf(moves.filter(({ source }) => source === box.id));
     const earlier = boxes.slice(0, index).filter(({ id }) => targets.includes(id));
     const works = box.kind === 'state' && !box.state.transient && !box.state.tags.includes('resting');
-    return works && earlier.length >= DETOUR_FROM ? box.id : [];
+    return works && earlier.length >= RETURNS_FROM ? box.id : [];
   });
 }
 
-function signpost(arrow: Arrow): StandIn {
+function shorten(arrow: Arrow): ShortenedArrow {
   const id = `*${arrow.from}.to.${arrow.to}`;
-  return { box: { kind: 'shared', id, label: `to ${arrow.to}`, states: [arrow.to] }, arrow: { ...arrow, to: id } };
+  const box: Box = { kind: 'reference', id, lines: [`to ${arrow.to}`], states: [arrow.to] };
+  return { box, arrow: { ...arrow, to: id } };
 }
 
-/** The usual run as one line of boxes. Groups become lists, and what can happen almost anywhere is drawn once. */
 export function overviewView(graph: Graph): View {
   const everyBox = graph.root.states.map((state) => boxOf(graph, state, false));
-  const moves = graph.transitions.filter((transition): transition is DrawnTransition => transition.target !== null);
+  const moves = graph.transitions.filter((transition): transition is Move => transition.target !== null);
   const drawnAs = boxFinder(everyBox, moves);
   const boxes = everyBox.filter(({ id }) => drawnAs(id) === id);
-  const detours = detoursOf(boxes, moves);
-  const resting = descendants(graph.root).filter(({ tags }) => tags.includes('resting'));
-  const mood = (state: string): string => (resting.some(({ id }) => isWithin(state, id)) ? 'resting' : 'working');
-  const isList = (id: string): boolean => boxes.some((box) => box.id === id && box.kind === 'list');
+  const place = (id: string): number => boxes.findIndex((box) => box.id === id);
+  const beside = statesBesideTheRun(boxes, moves);
+  const activity = (state: string): string => (isResting(graph, state) ? 'resting' : 'working');
+  const isList = (id: string): boolean => boxes[place(id)]?.kind === 'list';
   const drawn = moves.filter(({ source, target }) => drawnAs(source) !== drawnAs(target) || !isList(drawnAs(target)));
+  const endsOf = ({ source, target }: Move): string => `${drawnAs(source)} ${drawnAs(target)}`;
 
-  // The arrows that start a run, or that a decision falls back on, tell the story and stay where they are.
-  const sideMoves = drawn.filter(
-    ({ source, event, guard }) => (event ?? guard) && !(source === graph.root.initial && mood(source) === 'resting'),
+  // Two kinds of arrow keep their real source: the one that starts a first run, as a plan's `run` from `new` does, and
+  // one that holds a decision's last resort, as the one from `resolving` to `halted` does.
+  const lastResorts = drawn.filter(({ event, guard, target }) => !event && !guard && !beside.includes(target));
+  const movable = drawn.filter(
+    (move) =>
+      !lastResorts.some((other) => endsOf(other) === endsOf(move)) &&
+      !(move.source === graph.root.initial && isResting(graph, move.source)),
   );
-  const wayIn = ({ source, target }: DrawnTransition): string => `*${mood(source)}.${drawnAs(target)}`;
-  const common = groupBy(sideMoves, (move) => `${move.event} ${wayIn(move)}`)
+  // The states that are defined before the initial one begin a later run. With it, they share one box of sources.
+  const beginsRun = ({ source, target }: Move): boolean =>
+    isResting(graph, source) && place(drawnAs(target)) <= place(graph.root.initial ?? '') && !isResting(graph, target);
+  const wayIn = ({ source, target }: Move): string => `*${activity(source)}.${drawnAs(target)}`;
+  const common = groupBy(movable, (move) => `${move.event} ${wayIn(move)}`)
     .filter((group) => group[0].event && (sourcesOf(group).length >= SHARED_FROM || group[0].source === ''))
     .flat();
-  const gathered = sideMoves.filter(
-    (move) => detours.includes(move.target) || common.some((other) => wayIn(other) === wayIn(move)),
+  const joinsCommon = (move: Move): boolean => common.some((other) => wayIn(other) === wayIn(move));
+  // A plan's `withdrawing` leads only where common moves lead. With no arrow of its own it would look like a dead end.
+  const keepsArrow = (move: Move): boolean =>
+    !common.includes(move) &&
+    !isResting(graph, move.source) &&
+    drawn.filter(({ source }) => drawnAs(source) === drawnAs(move.source)).every(joinsCommon);
+  const gathered = movable.filter(
+    (move) => beside.includes(move.target) || beginsRun(move) || (joinsCommon(move) && !keepsArrow(move)),
   );
-  const returns = drawn.filter((move) => detours.includes(move.source) && !gathered.includes(move));
+  const returns = drawn.filter((move) => beside.includes(move.source) && !gathered.includes(move));
 
-  const waysIn = groupBy(gathered, wayIn).map((transitions): StandIn => {
-    const [first] = transitions;
-    const sources = sourcesOf(transitions);
-    const label = sources.includes('') ? 'any state' : `from ${mood(first.source)} states`;
-    const usualFirst = [...transitions.filter((move) => common.includes(move)), ...transitions];
-    return {
-      box: { kind: 'shared', id: wayIn(first), label, states: sources },
-      arrow: { from: wayIn(first), to: drawnAs(first.target), lines: briefly(usualFirst), transitions },
-    };
+  const sourceBoxOf = (move: Move): string => (beginsRun(move) ? '*resting' : wayIn(move));
+  const sourceBoxes = groupBy(gathered, sourceBoxOf).map((group): Box => {
+    const states = sourcesOf(group);
+    const label = states.includes('') ? 'any state' : `from ${activity(group[0].source)} states`;
+    return { kind: 'reference', id: sourceBoxOf(group[0]), lines: [label], states };
   });
-  const waysBack = groupBy(returns, ({ source }) => source).map((transitions): StandIn => {
+  const waysIn = groupBy(gathered, wayIn).map((transitions): Arrow => {
+    const [first] = transitions;
+    const commonFirst = [...new Set([...transitions.filter((move) => common.includes(move)), ...transitions])];
+    return { from: sourceBoxOf(first), to: drawnAs(first.target), lines: labelOf(commonFirst), transitions };
+  });
+  const waysBack = groupBy(returns, ({ source }) => source).map((transitions): ShortenedArrow => {
     const from = transitions[0].source;
     return {
-      box: { kind: 'shared', id: `*back.${from}`, label: 'back to work', states: targetsOf(transitions) },
-      arrow: { from, to: `*back.${from}`, lines: briefly(transitions), transitions },
+      box: { kind: 'reference', id: `*back.${from}`, lines: ['back to work'], states: targetsOf(transitions) },
+      arrow: { from, to: `*back.${from}`, lines: labelOf(transitions), transitions },
     };
   });
   const own = drawn.filter((move) => !gathered.includes(move) && !returns.includes(move));
-  const arrows = groupBy(own, ({ source, target }) => `${drawnAs(source)} ${drawnAs(target)}`).map((all): Arrow => ({
-    from: drawnAs(all[0].source),
-    to: drawnAs(all[0].target),
-    lines: briefly(all),
-    transitions: all,
-  }));
-  const place = (id: string): number => boxes.findIndex((box) => box.id === id);
-  const jumps = arrows.filter(
+  const arrows = groupBy(own, endsOf).map((transitions): Arrow => {
+    const [{ source, target }] = transitions;
+    return { from: drawnAs(source), to: drawnAs(target), lines: labelOf(transitions), transitions };
+  });
+  const long = arrows.filter(
     ({ from, to }) =>
-      mood(from) === 'working' && mood(to) === 'working' && Math.abs(place(to) - place(from)) >= JUMP_FROM,
+      !isResting(graph, from) && !isResting(graph, to) && Math.abs(place(to) - place(from)) >= LONG_ARROW_FROM,
   );
-  const standIns = [...waysIn, ...waysBack, ...jumps.map(signpost)];
+  const shortened = [...waysBack, ...long.map(shorten)];
   return {
     initial: graph.root.initial,
-    boxes: [...boxes, ...standIns.map(({ box }) => box)],
-    arrows: [...arrows.filter((arrow) => !jumps.includes(arrow)), ...standIns.map(({ arrow }) => arrow)],
+    boxes: [...boxes, ...sourceBoxes, ...shortened.map(({ box }) => box)],
+    arrows: [...arrows.filter((arrow) => !long.includes(arrow)), ...waysIn, ...shortened.map(({ arrow }) => arrow)],
   };
 }

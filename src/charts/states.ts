@@ -1,22 +1,26 @@
-import { descendants, isWithin, type ChartState, type Graph } from './graph.js';
-import { describe, unique } from './view.js';
+import { descendants, isWithin, transitionsFrom, type ChartState, type Graph } from './graph.js';
+import { unique } from './lists.js';
+import { routeOf, type Route } from './routes.js';
+import { TAG_MEANINGS } from './tags.js';
 
 export interface StateFacts extends Pick<ChartState, 'id' | 'description' | 'effect'> {
-  events: string[];
-  /** Its own transitions, then its groups' and the whole machine's. */
-  moves: { id: number; words: string; target: string | null }[];
+  /** Its own tags and those of its groups. */
+  tags: { name: string; meaning: string | null }[];
+  /** Its own routes, then those of its groups and of the whole machine. */
+  routes: Route[];
 }
 
 /** What a reader wants to know of each state. */
-export function statesOf({ root, transitions }: Graph): StateFacts[] {
-  return descendants(root).map(({ id, description, effect, transient }) => {
-    const moves = transitions
-      .filter(({ source }) => (transient ? source === id : isWithin(id, source)))
-      .sort((a, b) => b.source.length - a.source.length);
+export function statesOf(graph: Graph): StateFacts[] {
+  const states = descendants(graph.root);
+  return states.map(({ id, description, effect, transient }) => {
+    const tags = unique(states.filter((outer) => isWithin(id, outer.id)).flatMap((outer) => outer.tags));
+    // The machine never stops in a deciding state, so no event reaches it there.
+    const transitions = transitionsFrom(graph, id).filter(({ event }) => !transient || event === null);
     return {
       ...{ id, description, effect },
-      events: unique(moves.flatMap(({ event }) => event ?? [])),
-      moves: moves.map((move) => ({ id: move.id, words: describe(move), target: move.target })),
+      tags: tags.map((name) => ({ name, meaning: TAG_MEANINGS[name] ?? null })),
+      routes: transitions.map((transition) => routeOf(graph, transition)),
     };
   });
 }

@@ -14,11 +14,12 @@ export const STYLE = `
 .chart .name{fill:var(--ink);font-size:13.5px;font-weight:600}
 .chart g>rect{fill:var(--box);stroke:var(--line)}
 .chart .resting>rect{fill:var(--rest)}
-.chart .transient>rect,.chart .shared>rect,.chart .row>rect{fill:var(--paper)}
+.chart .transient>rect,.chart .reference>rect,.chart .row>rect{fill:var(--paper)}
 .chart .transient>.name{font-weight:400}
-.chart .shared>rect{stroke-dasharray:3 3}
-.chart .shared>text{font-style:italic}
+.chart .reference>rect{stroke-dasharray:3 3}
+.chart .reference>text{font-style:italic}
 .chart .row>rect{stroke:none}
+.chart .transient>.row>rect{fill:var(--box)}
 .chart .row>text{fill:var(--ink)}
 .chart .group>rect{fill:none}
 .chart .group>.name,.chart .edge>text{text-anchor:start}

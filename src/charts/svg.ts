@@ -1,10 +1,12 @@
-import type { ChartState, Graph } from './graph.js';
-import type { Curve, Frame, Point } from './graphviz.js';
+import { layOutBlocks } from './detail-layout.js';
+import { blocksOf } from './detail.js';
+import { onlyDecides, type ChartState, type Graph } from './graph.js';
+import type { Curve, Frame, Layout, Point } from './graphviz.js';
 import { layOut, TEXT } from './layout.js';
 import { overviewView } from './overview.js';
 import { STYLE } from './svg-style.js';
 import { marksOf, type Marks } from './trace.js';
-import { allBoxes, describe, fullView, type Arrow, type Box, type ChartOptions } from './view.js';
+import { allBoxes, describe, fullView, type Arrow, type Box, type ChartOptions, type View } from './view.js';
 
 type Attributes = Record<string, string | number | null>;
 
@@ -27,7 +29,8 @@ const title = (text: string): string => tag('title', {}, escape(text));
 const label = (text: string, at: Point, style = ''): string => tag('text', { class: style, ...at }, escape(text));
 
 function drawState(state: ChartState, kind: string, frame: Frame, marks: Marks, ...inside: string[]): string {
-  const { id, transient, tags, description } = state;
+  const { id, tags, description } = state;
+  const transient = onlyDecides(state);
   const looks = [transient && 'transient', tags.includes('resting') && 'resting'];
   return tag(
     'g',
@@ -36,18 +39,19 @@ function drawState(state: ChartState, kind: string, frame: Frame, marks: Marks, 
       'data-state': id,
     },
     title(description ? `${id}: ${description}` : id),
-    tag('rect', { ...frame, rx: transient ? 15 : 6 }),
+    tag('rect', { ...frame, rx: transient ? Math.min(15, frame.height / 2) : 6 }),
     ...inside,
   );
 }
 
 function drawBox(box: Box, frame: Frame, marks: Marks): string {
   const x = frame.x + frame.width / 2;
-  if (box.kind === 'shared') {
-    const text = label(box.label, { x, y: frame.y + frame.height / 2 });
-    return tag('g', { class: 'shared' }, title(box.states.join(', ')), tag('rect', { ...frame, rx: 11 }), text);
+  if (box.kind === 'reference') {
+    const text = box.lines.map((line, index) => label(line, { x, y: frame.y + 11 + index * TEXT.line }));
+    return tag('g', { class: 'reference' }, title(box.states.join(', ')), tag('rect', { ...frame, rx: 11 }), ...text);
   }
-  const name = label(box.state.key, { x: box.kind === 'group' ? frame.x + 10 : x, y: frame.y + TEXT.head / 2 }, 'name');
+  const heading = { x: box.kind === 'group' ? frame.x + 10 : x, y: frame.y + TEXT.head / 2 };
+  const name = label(box.kind === 'state' ? box.name : box.state.key, heading, 'name');
   const top = frame.y + TEXT.head;
   const lines = box.kind === 'state' ? box.lines : [];
   const rows = (box.kind === 'list' ? box.rows : []).map((row, index) => {
@@ -80,7 +84,7 @@ function drawCurve(curve: Curve): string {
 
 function drawArrow({ lines, transitions }: Arrow, curve: Curve, marks: Marks): string {
   const ids = transitions.map(({ id }) => id);
-  const taken = marks.steps.some((step) => step.transitions.some((id) => ids.includes(id)));
+  const taken = marks.taken(ids);
   const { x, y } = curve.label ?? { x: 0, y: 0 };
   const left = x + 3 - (Math.max(0, ...lines.map(({ length }) => length)) * TEXT.small) / 2;
   return tag(
@@ -98,14 +102,7 @@ function drawArrow({ lines, transitions }: Arrow, curve: Curve, marks: Marks): s
   );
 }
 
-/**
- * A self-contained picture. States carry `data-state`, and arrows `data-transitions` (ids in the graph), `data-from`,
- * `data-to` and `data-events`. The classes `visited` and `current` light them.
- */
-export async function toSvg(graph: Graph, options: ChartOptions = {}): Promise<string> {
-  const view = options.full ? fullView(graph) : overviewView(graph);
-  const marks = marksOf(graph, options);
-  const { size, frames, curves } = await layOut(view);
+function drawView(graph: Graph, view: View, { size, frames, curves }: Layout, marks: Marks): string {
   const boxes = new Map(allBoxes(view.boxes).map((box) => [box.id, box]));
 
   const shapes = [...frames].map(([id, frame]) => {
@@ -129,4 +126,19 @@ export async function toSvg(graph: Graph, options: ChartOptions = {}): Promise<s
   ];
   const attributes = { xmlns: 'http://www.w3.org/2000/svg', class: 'chart', role: 'img', 'data-machine': graph.id };
   return `${tag('svg', { ...attributes, viewBox, width, height }, `\n${parts.join('\n')}\n`)}\n`;
+}
+
+/**
+ * A self-contained picture. States carry `data-state`, and arrows `data-transitions` (ids in the graph), `data-from`,
+ * `data-to` and `data-events`. The classes `visited` and `current` highlight them.
+ */
+export async function toSvg(graph: Graph, options: ChartOptions = {}): Promise<string> {
+  const view = options.full ? fullView(graph) : overviewView(graph);
+  return drawView(graph, view, await layOut(view), marksOf(graph, options));
+}
+
+/** A picture of some of the machine's outermost states, with every route that starts in them. */
+export function toDetailSvg(graph: Graph, part: ChartState[]): string {
+  const { view, layout } = layOutBlocks(blocksOf(graph, part));
+  return drawView(graph, view, layout, marksOf(graph, {}));
 }

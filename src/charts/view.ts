@@ -1,4 +1,5 @@
-import { descendants, nameOf, type ChartState, type ChartTransition, type Graph } from './graph.js';
+import { descendants, nameOf, onlyDecides, type ChartState, type ChartTransition, type Graph } from './graph.js';
+import { unique } from './lists.js';
 import type { Marking } from './trace.js';
 
 export interface ChartOptions extends Marking {
@@ -6,12 +7,15 @@ export interface ChartOptions extends Marking {
   full?: boolean;
 }
 
-/** A `group` has its children drawn inside it; a `list` only names them. `shared` stands for several states. */
+/**
+ * A `group` has its children drawn inside it, and a `list` only names them. A `reference` stands for states that are
+ * drawn elsewhere, as "from working states" does.
+ */
 export type Box =
-  | { kind: 'state'; id: string; state: ChartState; lines: string[] }
+  | { kind: 'state'; id: string; name: string; state: ChartState; lines: string[] }
   | { kind: 'list'; id: string; state: ChartState; rows: ChartState[] }
   | { kind: 'group'; id: string; state: ChartState; boxes: Box[] }
-  | { kind: 'shared'; id: string; label: string; states: string[] };
+  | { kind: 'reference'; id: string; lines: string[]; states: string[] };
 
 export interface Arrow {
   from: string;
@@ -27,8 +31,6 @@ export interface View {
   arrows: Arrow[];
 }
 
-export const unique = (texts: string[]): string[] => [...new Set(texts)];
-
 export function describe({ event, guard, actions }: ChartTransition): string {
   const parts = [event, guard && `[${nameOf(guard)}]`, actions.length > 0 && `/ ${actions.map(nameOf).join(', ')}`];
   return parts.filter(Boolean).join(' ');
@@ -39,10 +41,18 @@ export function boxOf(graph: Graph, state: ChartState, full: boolean): Box {
   if (states.length === 0) {
     const inner = graph.transitions.filter(({ source, target }) => source === id && target === null).map(describe);
     const details = full ? [...state.entry.map((action) => `entry / ${nameOf(action)}`), ...inner] : [];
-    return { kind: 'state', id, state, lines: [...(state.effect ? [`do / ${state.effect}`] : []), ...details] };
+    return {
+      kind: 'state',
+      id,
+      name: state.key,
+      state,
+      lines: [...(state.effect ? [`do / ${state.effect}`] : []), ...details],
+    };
   }
   if (full) return { kind: 'group', id, state, boxes: states.map((child) => boxOf(graph, child, full)) };
-  return { kind: 'list', id, state, rows: descendants(state).filter(({ transient }) => !transient) };
+  // A list names the states in which the machine can stop. A group that has none names its decisions.
+  const rows = descendants(state).filter(({ transient }) => !transient || onlyDecides(state));
+  return { kind: 'list', id, state, rows };
 }
 
 export function allBoxes(boxes: Box[]): Box[] {
@@ -52,7 +62,7 @@ export function allBoxes(boxes: Box[]): Box[] {
 /** Every state and every transition, each by itself. */
 export function fullView(graph: Graph): View {
   const boxes = graph.root.states.map((state) => boxOf(graph, state, true));
-  // What is not written inside a state's box loops back to where it is defined.
+  // A transition with no target is a line in its state's box. A group has no such lines, so there it is a loop.
   const leaves = new Set(allBoxes(boxes).flatMap(({ kind, id }) => (kind === 'state' ? id : [])));
   const arrows = graph.transitions
     .filter(({ source, target }) => target !== null || !leaves.has(source))
@@ -62,9 +72,9 @@ export function fullView(graph: Graph): View {
       const from = source === '' || target === null ? `*${source}` : source;
       return { from, to: target ?? from, lines: lines.filter(Boolean), transitions: [transition] };
     });
-  const shared = unique(arrows.map(({ from }) => from).filter((id) => id.startsWith('*'))).map((id): Box => {
+  const references = unique(arrows.map(({ from }) => from).filter((id) => id.startsWith('*'))).map((id): Box => {
     const source = id.slice(1);
-    return { kind: 'shared', id, label: `any ${source ? `${source} ` : ''}state`, states: [source] };
+    return { kind: 'reference', id, lines: [`any ${source ? `${source} ` : ''}state`], states: [source] };
   });
-  return { initial: graph.root.initial, boxes: [...boxes, ...shared], arrows };
+  return { initial: graph.root.initial, boxes: [...boxes, ...references], arrows };
 }

@@ -13,7 +13,7 @@ export type ChartFormat = keyof typeof DRAWERS;
 export const CHART_FORMATS = Object.keys(DRAWERS) as ChartFormat[];
 export const MACHINE_NAMES = Object.keys(machines) as Kind[];
 
-/** The way that one job, task, plan, queue or train has come. */
+/** The states that one job, task, plan, queue or train has been in. */
 export interface Path {
   id: string;
   history: Visit[];

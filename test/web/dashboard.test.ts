@@ -85,10 +85,12 @@ test("the keyboard alone reaches a task and steps through the task's path", asyn
   await page.locator('.visited[data-state="coding"]').waitFor();
 });
 
-test('every machine is drawn, and a state shows its description and its moves', async () => {
+test('every machine is drawn, and a state shows its description, its tags and its routes', async () => {
   const page = await open(`${url}#/machines`);
   await page.locator('[data-state="halted.escalate"]').click();
-  await sees(page.getByLabel('Transitions of halted.escalate'), 'authorize [proceeds] / proceed → pending');
+  await sees(page.getByLabel('Routes of halted.escalate'), '1. authorize [proceeds] → authorized');
+  await sees(page.getByLabel('Routes of halted.escalate'), 'The person decided to proceed.');
+  await sees(page.getByLabel('Tags of halted.escalate'), 'It needs someone');
   await sees(card(page, 'States'), 'A person must decide.');
   for (const name of Object.keys(machines)) {
     await press(page.getByRole('group', { name: 'Machine' }), name);

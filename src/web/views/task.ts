@@ -1,10 +1,10 @@
 import { machines } from '../../../machines/step.js';
-import { graphOf, traceOf, type Route, type Visit } from '../../charts/index.js';
+import { graphOf, traceOf, type StepTrace, type Visit } from '../../charts/index.js';
 import type { Context } from '../../operations/context.js';
 import { getTask } from '../../operations/tasks.js';
 import type { TaskView } from '../../operations/views/task.js';
 
-export type TracedVisit = Visit & Route;
+export type TracedVisit = Visit & StepTrace;
 
 export interface TaskPageView extends Omit<TaskView, 'history'> {
   steps: TracedVisit[];

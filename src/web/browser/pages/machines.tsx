@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
+import type { Route } from '../../../charts/routes.js';
 import type { StateFacts } from '../../../charts/states.js';
 import type { MachineView } from '../../machine-routes.js';
 import { Card, Choice } from '../parts/card.js';
@@ -9,6 +10,20 @@ import { to, useTitle, useView } from '../site.js';
 
 const reveal = (element: HTMLElement | null): void => element?.scrollIntoView({ block: 'nearest' });
 
+function RouteItem({ order, event, guard, meaning, target, outcome, actions }: Route): JSX.Element {
+  const condition = [order && `${order}.`, event, guard ? `[${guard}]` : order && 'otherwise'];
+  return (
+    <li>
+      <code>
+        {condition.filter(Boolean).join(' ')}{' '}
+        {target && <strong>→ {[target, outcome].filter(Boolean).join(', ')}</strong>}
+        {actions.length > 0 && <span class="soft"> / {actions.join(', ')}</span>}
+      </code>
+      {meaning && <p class="soft">{meaning}</p>}
+    </li>
+  );
+}
+
 function State({ state, open, toggle }: { state: StateFacts; open: boolean; toggle: () => void }): JSX.Element {
   return (
     <li>
@@ -17,15 +32,22 @@ function State({ state, open, toggle }: { state: StateFacts; open: boolean; togg
         <span>{state.description}</span>
       </button>
       {open && (
-        <ul class="transitions" aria-label={`Transitions of ${state.id}`} ref={reveal}>
-          {state.moves.map(({ id, words, target }) => (
-            <li key={id}>
-              <code>
-                {words || 'otherwise'} {target && <strong>→ {target}</strong>}
-              </code>
-            </li>
-          ))}
-        </ul>
+        <div class="state-facts" ref={reveal}>
+          {state.tags.length > 0 && (
+            <ul aria-label={`Tags of ${state.id}`}>
+              {state.tags.map(({ name, meaning }) => (
+                <li key={name}>
+                  Tag <code>{name}</code>: <span class="soft">{meaning}</span>
+                </li>
+              ))}
+            </ul>
+          )}
+          <ul aria-label={`Routes of ${state.id}`}>
+            {state.routes.map((route) => (
+              <RouteItem key={route.id} {...route} />
+            ))}
+          </ul>
+        </div>
       )}
     </li>
   );
@@ -34,17 +56,18 @@ function State({ state, open, toggle }: { state: StateFacts; open: boolean; togg
 function Machine({ description, states, svg }: MachineView): JSX.Element {
   const [chosen, choose] = useState<string>();
   const toggle = (id: string): void => choose(id === chosen ? undefined : id);
-  const transitions = states.find(({ id }) => id === chosen)?.moves.map(({ id }) => id) ?? [];
+  const transitions = states.find(({ id }) => id === chosen)?.routes.map(({ id }) => id) ?? [];
   return (
     <div class="columns with-chart">
       <section class="card stack" aria-label="Chart">
         <p>{description}</p>
-        <Chart svg={svg} current={chosen} steps={[{ states: [], transitions }]} onChoose={toggle} />
+        <Chart svg={svg} current={chosen} steps={[{ states: [], candidates: [transitions] }]} onChoose={toggle} />
         <p class="soft">
-          A dashed arrow needs no event: it is taken as soon as its [guard] holds. Tinted states are at rest.
+          A dashed arrow needs no event: it is taken as soon as its [guard] holds. Numbered routes are tried in order.
+          Tinted states are at rest.
         </p>
       </section>
-      <Card title="States" aside={<span class="soft">Choose one for its moves</span>}>
+      <Card title="States" aside={<span class="soft">Choose one for its routes</span>}>
         <ul class="states">
           {states.map((state) => (
             <State key={state.id} state={state} open={state.id === chosen} toggle={() => toggle(state.id)} />
@@ -57,7 +80,7 @@ function Machine({ description, states, svg }: MachineView): JSX.Element {
 
 export function MachinesPage({ name }: { name: string }): JSX.Element {
   const feed = useView<MachineView>('machine', { name });
-  // The buttons stay while the next machine loads, and so keep the focus.
+  // While the next machine loads there is no view. Without these names the buttons would vanish and lose the focus.
   const names = useRef<string[]>([]);
   if (feed.view) names.current = feed.view.names;
   useTitle(`The ${name} machine`);

@@ -1,30 +1,29 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { isWithin } from '../../../charts/graph.js';
-import type { Route } from '../../../charts/trace.js';
+import { marksOfSteps, type StepTrace } from '../../../charts/trace.js';
 import { centre } from '../centre.js';
 
 interface ChartProps {
   svg: string;
-  /** The way so far. */
-  steps?: Route[];
+  /** The steps whose states and arrows are highlighted. */
+  steps?: StepTrace[];
   current?: string;
   onChoose?: (state: string) => void;
 }
 
-/** A machine's chart, lit in place. The picture is drawn from the machine's definition, and holds nobody's text. */
+/**
+ * A machine's chart. Highlights are set as classes on the picture, so a new step needs no new layout. The picture is
+ * safe to insert as HTML, since it is drawn from the machine's definition and holds no text from a user or an agent.
+ */
 export function Chart({ svg, steps = [], current, onChoose }: ChartProps): JSX.Element {
   const frame = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
-    const entered = [...new Set(steps.flatMap(({ states }) => states))];
-    const taken = new Set(steps.flatMap(({ transitions }) => transitions.map(String)));
+    const marks = marksOfSteps(steps, current);
     for (const shape of frame.current?.querySelectorAll<SVGElement>('[data-state], [data-transitions]') ?? []) {
       const { state, transitions = '' } = shape.dataset;
-      const visited = state
-        ? entered.some((id) => isWithin(id, state))
-        : transitions.split(' ').some((id) => taken.has(id));
+      const visited = state ? marks.visited(state) : marks.taken(transitions.split(' ').map(Number));
       shape.classList.toggle('visited', visited);
-      shape.classList.toggle('current', Boolean(state && current && isWithin(current, state)));
+      shape.classList.toggle('current', Boolean(state && marks.current(state)));
     }
   });
   useLayoutEffect(() => centre(frame.current, '.current', '.dot'), [svg, current]);

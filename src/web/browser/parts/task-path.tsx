@@ -9,7 +9,7 @@ import { Chart } from './chart.js';
 import { FeedNotice } from './notice.js';
 import { clock } from './time.js';
 
-/** The task's chart, and a slider over its transitions. At the last one, it follows the task. */
+/** The task's chart, and a slider over its steps. While the slider is at the last step, it moves on with each new one. */
 export function TaskPath({ steps }: { steps: TracedVisit[] }): JSX.Element {
   const feed = useView<MachineView>('machine', { name: 'task' }, () => true);
   const [chosen, choose] = useState<number | null>(null);
@@ -47,6 +47,9 @@ export function TaskPath({ steps }: { steps: TracedVisit[] }): JSX.Element {
               {next && `, for ${duration(next.at - step.at)}`}
             </span>
           </p>
+          {step.event === 'upgraded' && (
+            <p class="soft">This is no move of the task. A newer Signalbox has a state of its own for where it was.</p>
+          )}
           <p class="soft">{feed.view?.states.find(({ id }) => id === step.state)?.description}</p>
         </div>
       )}
