@@ -32,7 +32,7 @@ function draw(box: Box): string[] {
 
 const start = (initial: string | null): string[] => (initial ? [`[*] --> ${key(initial)}`] : []);
 
-/** Mermaid draws a nested list so tall that the labels of the many arrows at `resolving` would overlap. */
+/** Mermaid draws nested states far apart. The machine never stops in `resolving`, so its states are lines of one box. */
 function compact(box: Box): Box {
   if (box.kind !== 'list' || !onlyDecides(box.state)) return box;
   return {
