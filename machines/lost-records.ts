@@ -6,6 +6,7 @@ import type { QueueEvent } from './queue/context.js';
 import { NO_DELIVERY, type Fault } from './schemas.js';
 import { hasTag, stateName } from './states.js';
 import { machines, type Snapshot } from './step.js';
+import type { Tag } from './tags.js';
 
 // What the others are told for a machine whose record is lost, since it can no longer speak for itself.
 
@@ -26,7 +27,7 @@ export function lostPlanEnded(jobId: string): Untimed<QueueEvent> {
 
 /** The train whose news a task or a plan waits for. */
 export function trainOf(kind: 'task' | 'plan', { value, context }: Snapshot<'task' | 'plan'>): string | null {
-  const waitsFor = (tag: string): boolean => hasTag(machines[kind], stateName(value), tag);
+  const waitsFor = (tag: Tag): boolean => hasTag(machines[kind], stateName(value), tag);
   if (waitsFor('onBaseTrain')) return context.version?.base ?? null;
   return waitsFor('onTargetTrain') ? (context.version?.target ?? null) : null;
 }

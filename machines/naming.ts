@@ -17,7 +17,7 @@ type Action<
 > = ActionFunction<Context, Event, Event, Params, never, never, never, never, Message>;
 
 interface Naming<Context extends MachineContext, Event extends EventObject, Changes> {
-  /** A guard. `meaning` says when it holds, and is shown beside the chart. */
+  /** A guard. `meaning` says when it holds, with `{}` for its parameter, and is shown beside the chart. */
   when: <Params = undefined>(
     meaning: string,
     holds: (context: Context, event: Event, params: Params) => boolean,

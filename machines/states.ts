@@ -1,6 +1,7 @@
 // Questions about a state that need only the chart, and no snapshot.
 
 import type { AnyStateMachine, AnyStateNode, StateValue } from 'xstate';
+import type { Tag } from './tags.js';
 
 /** A machine as it stands. `state` is dotted, as in `halted.blocker`. */
 export interface Standing<Context> {
@@ -37,14 +38,14 @@ export function traitsOf(machine: AnyStateMachine, state: string): Traits | unde
   return table.get(state);
 }
 
-export const hasTag = (machine: AnyStateMachine, state: string, tag: string): boolean =>
+export const hasTag = (machine: AnyStateMachine, state: string, tag: Tag): boolean =>
   traitsOf(machine, state)?.tags.has(tag) ?? false;
 
 /** The outermost states with one of the tags. A group's name ends in a dot, so that each is a prefix of its states. */
-export function statesTagged({ root }: AnyStateMachine, ...tags: string[]): string[] {
+export function statesTagged({ root }: AnyStateMachine, ...tags: Tag[]): string[] {
   const find = (node: AnyStateNode): string[] => {
     const children = Object.values(node.states);
-    if (!node.tags.some((tag) => tags.includes(tag))) return children.flatMap(find);
+    if (!tags.some((tag) => node.tags.includes(tag))) return children.flatMap(find);
     return [node.path.join('.') + (children.length > 0 ? '.' : '')];
   };
   return find(root);

@@ -30,7 +30,7 @@ export const jobMachine = setup({
   },
   guards: {
     endedAs: when(
-      'Its task, plan or queue has ended with that status.',
+      'Its task, plan or queue has ended as {}.',
       (_, event, status: JobStatus) => event.type === 'ended' && event.outcome.status === status,
     ),
   },

@@ -2,6 +2,7 @@ import { setup } from 'xstate';
 import { haltOfFault } from '../halts.js';
 import { audit, tell, type Message } from '../messages.js';
 import { namingFor } from '../naming.js';
+import type { Tag } from '../tags.js';
 import type { PlanContext, PlanEvent } from './context.js';
 import {
   allComplete,
@@ -33,8 +34,7 @@ export const planSetup = setup({
     events: PlanEvent;
     emitted: Message;
     meta: { effect: PlanEffect };
-    /** `resting`: the run is over. The others name the train whose news it waits for. */
-    tags: 'resting' | 'onBaseTrain' | 'onTargetTrain';
+    tags: Tag;
   },
   guards: {
     mayRun: when(

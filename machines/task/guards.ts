@@ -18,7 +18,7 @@ import { isReviewHalt, pendingReviews } from './rules/reviews.js';
 const { when } = namingFor<TaskContext, TaskEvent>();
 
 const beforeTheCoder = {
-  goalIs: when('The run has that goal.', ({ run }, _, goal: Goal) => run.goal === goal),
+  goalIs: when("The run's goal is {}.", ({ run }, _, goal: Goal) => run.goal === goal),
   needsNoCoder: when('The run is to judge, deliver or land work that exists.', ({ run }) => run.goal !== 'code'),
   stillVerified: when(
     'The run is to deliver or land, and this very work has passed under this spec and these rules.',
@@ -57,7 +57,7 @@ const aboutTheAttempt = {
     (task, event) => event.type === 'hand_in' && holdsLease(task, event.key, event.at),
   ),
   coderEnded: when(
-    'The coder ended in that way.',
+    "The coder's ending is {}.",
     ({ attempt }, _, kind: CoderEnding['kind']) => attempt.ending?.kind === kind,
   ),
   namesBlocker: when("The worker's receipt names a blocker.", namesBlocker),
@@ -70,10 +70,7 @@ const aboutTheAttempt = {
     `Usage limits and lost coders have interrupted the run ${MAX_INTERRUPTIONS} times in a row.`,
     ({ run }) => run.interruptions >= MAX_INTERRUPTIONS,
   ),
-  resumesAt: when(
-    'The usage limit was hit in that state.',
-    ({ run }, _, state: string) => run.waiting?.resume === state,
-  ),
+  resumesAt: when('The usage limit was hit in {}.', ({ run }, _, state: string) => run.waiting?.resume === state),
 };
 
 const aboutTheJudgement = {
@@ -135,7 +132,7 @@ const aboutTheDelivery = {
       task.version.target !== task.version.base ||
       task.work.source === 'merged_by_hand',
   ),
-  deliveryIs: when('The run delivers in that way.', (task, _, mode: DeliveryMode) => deliveryOf(task) === mode),
+  deliveryIs: when('The run delivers by {}.', (task, _, mode: DeliveryMode) => deliveryOf(task) === mode),
   landedEmpty: when(
     'The target already had this content.',
     (_, event) => event.type === 'landed' && event.landing.empty,
@@ -143,14 +140,14 @@ const aboutTheDelivery = {
   landedOnBase: when('The target is the base.', (_, event) => event.type === 'landed' && event.landing.onBase),
   mayRework: when('It conflicts or is red with the target, a rework is left, and the goal is not `land`.', mayRework),
   bounceIs: when(
-    'It bounced for that reason.',
+    'It bounced as {}.',
     ({ delivery }, _, outcome: Bounce['outcome']) => delivery.bounce?.outcome === outcome,
   ),
   onIntegrationBranch: when("The work is on its plan's branch.", ({ delivery }) => delivery.landing?.onBase === false),
 };
 
 const atRest = {
-  haltIs: when('The halt is of that type.', ({ run }, _, type: HaltType) => run.halt?.halt_type === type),
+  haltIs: when('The type of the halt is {}.', ({ run }, _, type: HaltType) => run.halt?.halt_type === type),
   notBlind: when(
     'The last runs did not keep ending in this halt, or the retry is forced, has a new spec or has waited out a fault.',
     (task, event) => event.type === 'retry' && !isBlindRetry(task, event),

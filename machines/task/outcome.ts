@@ -2,15 +2,15 @@ import { EXIT_CODES, type Outcome } from '../outcome.js';
 import type { TaskReport } from '../plan/context.js';
 import { TASK_STATUSES, type JobStatus, type TaskStatus } from '../schemas.js';
 import { hasTag, statesTagged, type Standing } from '../states.js';
+import type { Tag } from '../tags.js';
 import { taskMachine } from './chart.js';
 import { currentJob, lastJudgement, type TaskContext } from './context.js';
 import { describeReview, pendingReviews } from './rules/reviews.js';
-import type { TaskTag } from './setup.js';
 
-export const taskIs = (state: string, tag: TaskTag): boolean => hasTag(taskMachine, state, tag);
+export const taskIs = (state: string, tag: Tag): boolean => hasTag(taskMachine, state, tag);
 
 /** The states with one of the tags, as prefixes for a search of the index. */
-export const taskStatesTagged = (...tags: TaskTag[]): string[] => statesTagged(taskMachine, ...tags);
+export const taskStatesTagged = (...tags: Tag[]): string[] => statesTagged(taskMachine, ...tags);
 
 export function taskStatus(state: string): TaskStatus {
   return TASK_STATUSES.find((status) => status !== 'in_progress' && taskIs(state, status)) ?? 'in_progress';

@@ -1,6 +1,6 @@
 import { setup } from 'xstate';
 import type { Message } from '../messages.js';
-import type { TaskStatus } from '../schemas.js';
+import type { Tag } from '../tags.js';
 import { taskActions } from './actions.js';
 import type { TaskContext } from './context.js';
 import type { TaskEvent } from './events.js';
@@ -27,29 +27,6 @@ export type TaskEffect =
   | 'keepWorktree'
   | 'discard';
 
-/** What the rest of Signalbox may ask of a task's state. */
-export type TaskTag =
-  /** It holds a coder's slot, or waits for one. */
-  | 'slot'
-  /** It may still get an attempt without anybody's move. */
-  | 'beforeAttempt'
-  /** It waits for news from its target's train. */
-  | 'onTargetTrain'
-  /** The run is over. */
-  | 'resting'
-  /** It needs someone because something went wrong. */
-  | 'stopped'
-  /** It needs someone only to land it. */
-  | 'kept'
-  /** The work passed, and its delivery failed. */
-  | 'bounced'
-  /** Only a person's decision moves it on. */
-  | 'escalated'
-  /** It has been delivered somewhere short of the base, and may still need a person's review. */
-  | 'reviewable'
-  /** Its status in a plan, where that is not `in_progress`. */
-  | Exclude<TaskStatus, 'in_progress'>;
-
 /** The names that the chart is written in. */
 export const taskSetup = setup({
   // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-assertion -- XState infers its types from it
@@ -59,7 +36,7 @@ export const taskSetup = setup({
     events: TaskEvent;
     emitted: Message;
     meta: { effect: TaskEffect };
-    tags: TaskTag;
+    tags: Tag;
   },
   guards: taskGuards,
   actions: taskActions,

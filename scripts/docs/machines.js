@@ -47,7 +47,8 @@ const PARTS = {
 };
 
 const { machines } = await load('machines/step.ts');
-const { descendants, graphOf, partsOf, routesOf, sharedRoutesOf, TAG_MEANINGS, toDetailSvg, toSvg } =
+const { TAGS } = await load('machines/tags.ts');
+const { descendants, graphOf, partsOf, routesOf, sharedRoutesOf, toDetailSvg, toSvg } =
   await load('src/charts/index.ts');
 const graphs = Object.values(machines).map(graphOf);
 const pictureOf = ({ id }) => `images/${id}-machine.svg`;
@@ -122,7 +123,7 @@ function sharedSection(graph) {
 
 function tagSection(graph) {
   const states = descendants(graph.root);
-  const rows = Object.entries(TAG_MEANINGS)
+  const rows = Object.entries(TAGS)
     .map(([tag, meaning]) => [
       code(tag),
       meaning,

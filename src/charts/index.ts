@@ -5,6 +5,5 @@ export { routesOf, sharedRoutesOf } from './routes.js';
 export { toStatelyJson } from './stately.js';
 export { statesOf, type StateFacts } from './states.js';
 export { toDetailSvg, toSvg } from './svg.js';
-export { TAG_MEANINGS } from './tags.js';
 export { traceOf, type StepTrace, type Visit } from './trace.js';
 export type { ChartOptions } from './view.js';

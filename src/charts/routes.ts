@@ -38,7 +38,7 @@ export function routeOf(graph: Graph, transition: ChartTransition): Route {
     ...{ id, source, target, event },
     order: alternatives.length > 1 ? alternatives.indexOf(transition) + 1 : null,
     guard: guard && nameOf(guard),
-    meaning: (guard && graph.meanings[guard.type]) ?? null,
+    meaning: (guard && graph.meanings[guard.type]?.replace('{}', String(guard.params))) ?? null,
     outcome: naming ? `${OUTCOMES[naming.type]}: ${naming.params as string}` : null,
     actions: actions.filter((action) => action !== naming).map(nameOf),
   };

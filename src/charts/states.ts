@@ -1,11 +1,11 @@
+import { TAGS, type Tag } from '../../machines/tags.js';
 import { descendants, isWithin, transitionsFrom, type ChartState, type Graph } from './graph.js';
 import { unique } from './lists.js';
 import { routeOf, type Route } from './routes.js';
-import { TAG_MEANINGS } from './tags.js';
 
 export interface StateFacts extends Pick<ChartState, 'id' | 'description' | 'effect'> {
   /** Its own tags and those of its groups. */
-  tags: { name: string; meaning: string | null }[];
+  tags: { name: string; meaning: string }[];
   /** Its own routes, then those of its groups and of the whole machine. */
   routes: Route[];
 }
@@ -19,7 +19,7 @@ export function statesOf(graph: Graph): StateFacts[] {
     const transitions = transitionsFrom(graph, id).filter(({ event }) => !transient || event === null);
     return {
       ...{ id, description, effect },
-      tags: tags.map((name) => ({ name, meaning: TAG_MEANINGS[name] ?? null })),
+      tags: tags.map((name) => ({ name, meaning: TAGS[name as Tag] })),
       routes: transitions.map((transition) => routeOf(graph, transition)),
     };
   });

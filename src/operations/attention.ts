@@ -1,8 +1,8 @@
 // What needs someone. The chart's tags say which states those are.
 import { landingMoves } from '../../machines/plan/next.js';
 import { hasTask } from '../../machines/plan/rules.js';
+import type { Tag } from '../../machines/tags.js';
 import { taskStatesTagged } from '../../machines/task/outcome.js';
-import type { TaskTag } from '../../machines/task/setup.js';
 import { StateIndex, type IndexLine } from '../store/state-index.js';
 import type { Context } from './context.js';
 import { jobSummary } from './jobs.js';
@@ -14,7 +14,7 @@ import type { TaskListView, TaskSummary } from './views/task.js';
 const MOST_DECISIONS = 100;
 
 /** `stopped`: something went wrong. `kept`: the work passed, and waits to be landed. */
-export type Need = Extract<TaskTag, 'stopped' | 'kept'>;
+export type Need = Extract<Tag, 'stopped' | 'kept'>;
 
 /** The newest tasks that need someone for one of these reasons. */
 export function listNeeding(context: Context, needs: Need[], limit: number): TaskListView {

@@ -1,6 +1,5 @@
-import type { TaskTag } from '../../machines/task/setup.js';
-
-const MEANINGS: Record<TaskTag | 'onBaseTrain', string> = {
+/** What the rest of Signalbox may ask of a state, and what each answer means. */
+export const TAGS = {
   resting: 'Nothing runs until something is asked of it.',
   stopped: 'It needs someone, because something went wrong.',
   kept: 'It needs someone only to land it.',
@@ -18,5 +17,4 @@ const MEANINGS: Record<TaskTag | 'onBaseTrain', string> = {
   unmerged: 'A plan counts it as unmerged.',
 };
 
-/** What the machines' tags say of a state that has them. */
-export const TAG_MEANINGS: Readonly<Record<string, string>> = MEANINGS;
+export type Tag = keyof typeof TAGS;
