@@ -38,6 +38,18 @@ export function traitsOf(machine: AnyStateMachine, state: string): Traits | unde
   return table.get(state);
 }
 
+/** Whether a stored value is one that the machine takes: a path of single keys, down to a state with no children. */
+export function isStateOf({ root }: AnyStateMachine, value: unknown): boolean {
+  const isIn = ({ states }: AnyStateNode, inner: unknown): boolean => {
+    const child = (key: string): AnyStateNode | undefined => (Object.hasOwn(states, key) ? states[key] : undefined);
+    if (typeof inner === 'string') return ['atomic', 'final'].includes(child(inner)?.type ?? '');
+    const [entry, ...others] = Object.entries(inner ?? {});
+    const node = entry && child(entry[0]);
+    return !!node && others.length === 0 && isIn(node, entry[1]);
+  };
+  return isIn(root, value);
+}
+
 export const hasTag = (machine: AnyStateMachine, state: string, tag: Tag): boolean =>
   traitsOf(machine, state)?.tags.has(tag) ?? false;
 

@@ -11,7 +11,7 @@ import type {
   WorkSource,
 } from './parts.js';
 
-interface Rerun {
+export interface Rerun {
   jobId: string;
   version: TaskVersion;
   by: Asker;

@@ -41,10 +41,10 @@ function frozenTask(context: Context, id: string): { taskId: string; old: Frozen
   const { identity, version, ledger } = find(context, 'task', id).snapshot.context;
   const read = (blob: string): FrozenTask => readBlob(context.repository.stateDir, 'task', blob);
   const old = read(version.blob);
-  const landed = ledger.versions.find(({ cause }) => cause === 'land');
-  if (!landed || old.setup.options.delivery !== 'merge') return { taskId: identity.id, old };
-  // In format 1, a person's retry after their `land` was frozen as if the task itself had asked for `merge`.
-  const options = optionsOf({ ...old.setup.options, delivery: read(landed.blob).setup.options.delivery });
+  const submitted = ledger.versions.findLast(({ cause }) => cause === 'submitted' || cause === 'reopen');
+  if (!submitted || old.setup.options.delivery !== 'merge') return { taskId: identity.id, old };
+  // In format 1, a person's retry that was to land the work was frozen as if the task itself had asked for `merge`.
+  const options = optionsOf({ ...old.setup.options, delivery: read(submitted.blob).setup.options.delivery });
   return { taskId: identity.id, old: { ...old, setup: { ...old.setup, options } } };
 }
 
@@ -90,7 +90,10 @@ export async function retryJob(context: Context, id: string, input: RetryRequest
   if (why) throw refusalFor(why);
   if (job.kind === 'task') return retryTask(context, job.subject, input);
   const { path, setup } = frozenPlan(context, job.subject);
-  return runPlan(inCheckoutOf(context, setup), { ...setup.options, ...optionsOf(input), plan: path, base: setup.base });
+  // The plan's file is read again, so an orchestrator could add work to it that no person has asked to land.
+  const dropsMerge = setup.options.delivery === 'merge' && context.sender.by !== 'person';
+  const options = optionsOf({ ...setup.options, ...(dropsMerge && { delivery: undefined }), ...optionsOf(input) });
+  return runPlan(inCheckoutOf(context, setup), { ...options, plan: path, base: setup.base });
 }
 
 async function landTask(context: Context, id: string): Promise<string> {

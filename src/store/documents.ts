@@ -10,7 +10,7 @@ import type { Kind } from '../../machines/messages.js';
 import { planContextSchema } from '../../machines/plan/context.js';
 import { queueContextSchema } from '../../machines/queue/context.js';
 import { number } from '../../machines/schemas.js';
-import { stateName, traitsOf } from '../../machines/states.js';
+import { isStateOf, stateName } from '../../machines/states.js';
 import { machines, type Contexts, type Snapshot } from '../../machines/step.js';
 import { taskContextSchema } from '../../machines/task/context.js';
 import { trainContextSchema } from '../../machines/train/context.js';
@@ -51,7 +51,7 @@ export function auditedState({ snapshot, history }: Document): string | undefine
 }
 
 function shapeOf<K extends Kind>(kind: K, context: z.ZodMiniType<Contexts[K]>): Shape<Document<K>> {
-  const isState = (value: unknown): boolean => !!value && !!traitsOf(machines[kind], stateName(value as StateValue));
+  const isState = (value: unknown): boolean => isStateOf(machines[kind], value);
   const snapshot = z.object({ value: z.custom<StateValue>(isState), context });
   return { schema: z.object({ ...envelope, snapshot }), upgrades: { 1: fromFormat1 } };
 }

@@ -70,15 +70,29 @@ describe("after a person's land under delivery: branch", () => {
     await expectKept(box, id);
   });
 
-  test("and a bounced retry, both stored in format 1, an orchestrator's new work is kept", async () => {
-    const box = sandbox();
-    await expectKept(box, openFixture(box, 'bounced').tasks.work!);
-  });
+  test.each(['bounced', 'bounced-retry'])(
+    "stored in format 1 (%s), an orchestrator's new work is kept",
+    async (name) => {
+      const box = sandbox();
+      await expectKept(box, openFixture(box, name).tasks.work!);
+    },
+  );
 
   test.each([0, 1])('and bounced retries (%i), their own retry lands it', async (retries) => {
     const { box, id } = await bounced(retries);
     expect([(await box.run(['run', '--retry', id])).code, made(box), box.launches]).toEqual([0, ['work'], 1]);
   });
+});
+
+test("an orchestrator's retry of a plan does not inherit a person's --delivery merge", async () => {
+  const box = sandbox({ protocol: { ...ONE_TRY, delivery: 'branch', test: 'true' }, coder: 'true' });
+  writePlan(box, 'p', task('a'));
+  const first = (await box.run(['run', '--plan', 'p'])).json;
+  const { job_id } = (await box.run(['job', 'retry', first.job_id, '--delivery', 'merge'])).json;
+  box.setCoder('echo good > "$SIGNALBOX_TASK_NAME.txt"');
+  writePlan(box, 'p', task('a', { description: 'Make a.txt.' }), task('b'));
+  const job = await (await connect(box)).finish('retry_job', { job_id });
+  expect([job.status, job.delivery.outcome, made(box)]).toEqual(['unmerged', 'kept', []]);
 });
 
 describe('a retry gets past', () => {

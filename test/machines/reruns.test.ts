@@ -3,6 +3,7 @@ import { describe, expect, test } from '@jest/globals';
 import { newPlan } from '../../machines/plan/context.js';
 import { stateName } from '../../machines/states.js';
 import { accepts } from '../../machines/step.js';
+import { wasCutOff } from '../../machines/task/context.js';
 import { pendingReviews } from '../../machines/task/rules/reviews.js';
 import { carryOn, report, runPlan } from './events.js';
 import * as make from './fixtures.js';
@@ -194,4 +195,13 @@ test('a reset remembers that a task was red, unless it was edited and never done
     after('completed', editedRun(true)),
     after('blocked', editedRun(true)),
   ]).toEqual([['i'], ['i'], []]);
+});
+
+test("work that a person refused is not called cut off because an earlier attempt's coder crashed", () => {
+  const crashed = { ...make.coded(), ending: { kind: 'unfinished', detail: 'It crashed.' } };
+  const first = [crashed, captured(work('a'))];
+  const two = make.aTask({ ...v1, limits: { ...limits, attempts: 2 } });
+  const escalated = play('task', two, ...start(), ...first, slot, ...attempt('b', 'warn'));
+  expect(escalated.context.attempt.earlier.wasCutOff).toBe(true);
+  expect(wasCutOff(play('task', escalated, refuse).context)).toBe(false);
 });

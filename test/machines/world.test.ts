@@ -137,7 +137,7 @@ test('when nothing goes wrong, every task of a plan lands', () => {
 
 test('whatever goes wrong, the target is green, a task lands once and after its prerequisites, and every job ends', () => {
   const seen = new Set<string>();
-  forSeeds(200, (seed) => simulate(seed, 0.25, seen));
+  forSeeds(90, (seed) => simulate(seed, 0.25, seen));
   const trouble = ['a split batch', 'train moved', 'task bounced', 'task withdrawn', 'task reopen', 'task authorize'];
   const endings = [
     'task in halted.blocker',

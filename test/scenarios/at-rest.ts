@@ -120,6 +120,21 @@ export const bounced: Scenario = {
   },
 };
 
+/** Under `delivery: branch`, a person's retry with `--delivery merge` has bounced. */
+export const bouncedRetry: Scenario = {
+  name: 'bounced-retry',
+  async play(stage) {
+    const { box } = stage;
+    stage.setUp({ delivery: 'branch', test: 'true' });
+    const id = await stage.run('work', 'done.kept');
+    box.git('bisect', 'start');
+    const { json } = await box.run(['run', '--retry', id, '--delivery', 'merge']);
+    expect(json.delivery.outcome).toBe('checkout_dirty');
+    box.git('bisect', 'reset');
+    await stage.rest();
+  },
+};
+
 /** A plan and a queue in each resting state, named after it. The unmerged plan is `kept`. */
 export const plans: Scenario = {
   name: 'plans',

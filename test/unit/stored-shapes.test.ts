@@ -63,14 +63,22 @@ test('a task that lacks any one of its fields is damaged, and the message names 
   }
 });
 
-test.each([null, 7, 'nowhere', { halted: null }, { halted: 'tired' }, 'halted', []])(
-  'the state %j is damage',
-  (value) => {
-    const [document] = documentsOf('task');
-    for (const stored of [document, open('task', document)])
-      expect(() => open('task', { ...stored, snapshot: { ...stored.snapshot, value } })).toThrow('is damaged');
-  },
-);
+test.each([
+  null,
+  7,
+  'nowhere',
+  { halted: null },
+  { halted: 'tired' },
+  'halted',
+  'halted.blocker',
+  'toString',
+  { halted: 'blocker', done: 'merged' },
+  [],
+])('the state %j is damage', (value) => {
+  const [document] = documentsOf('task');
+  for (const stored of [document, open('task', document)])
+    expect(() => open('task', { ...stored, snapshot: { ...stored.snapshot, value } })).toThrow('is damaged');
+});
 
 test('whatever has a newer format is refused as such', () => {
   for (const shape of [...Object.values(DOCUMENTS), ...Object.values(BLOBS)])

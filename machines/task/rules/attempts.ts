@@ -69,3 +69,9 @@ export function takePartialWork(task: TaskContext, event: EventOf<'captured'>): 
   const stands = event.work?.tree === task.work.saved?.tree ? task.work.hookRejection : null;
   return takeCapture(task, { ...event, hookRejection: event.hookRejection ?? stands });
 }
+
+/** Forgets that the coder finished, so that the next run calls one. An earlier attempt's crash stays in the past. */
+export const withoutEnding = (earlier: Attempt['earlier']): Pick<Attempt, 'ending' | 'earlier'> => ({
+  ending: null,
+  earlier: { ...earlier, wasCutOff: false },
+});

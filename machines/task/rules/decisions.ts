@@ -2,7 +2,7 @@
 import { halt } from '../../halts.js';
 import { lastJudgement, newTaskRun, type Goal, type TaskChanges, type TaskContext } from '../context.js';
 import type { EventOf } from '../events.js';
-import { withoutReceipt } from './attempts.js';
+import { withoutEnding, withoutReceipt } from './attempts.js';
 import { blockedByPerson } from './objections.js';
 import { specKey } from './preparation.js';
 import { isReviewHalt } from './reviews.js';
@@ -60,7 +60,7 @@ export function refuse(task: TaskContext): TaskUpdate {
   return {
     set: {
       run: { halt: halt('blocker', phase, 'halted_by_person', hint, results) },
-      attempt: { ending: null },
+      attempt: withoutEnding(task.attempt.earlier),
       memory: { blockedBy: blockedByPerson(task), refusedTree },
     },
   };

@@ -2,7 +2,7 @@
 import { audit, type Untimed } from '../../messages.js';
 import { lastJudgement, newTaskRun, type Goal, type TaskChanges, type TaskContext, type TaskRun } from '../context.js';
 import type { EventOf } from '../events.js';
-import { withoutReceipt } from './attempts.js';
+import { withoutEnding, withoutReceipt } from './attempts.js';
 import { changedGates } from './objections.js';
 import { pendingReviews } from './reviews.js';
 import type { TaskUpdate } from './update.js';
@@ -62,7 +62,7 @@ function attemptAfter(task: TaskContext, goal: Goal): TaskChanges['attempt'] {
   const isOutdated = goal === 'code' && task.attempt.ending?.kind === 'finished';
   if (!isOutdated) return withoutReceipt(task);
   const { receipt, earlier } = withoutReceipt(task);
-  return { ending: null, receipt, earlier: { ...earlier, wasCutOff: false } };
+  return { receipt, ...withoutEnding(earlier) };
 }
 
 export function beginRun(task: TaskContext, event: RerunEvent, goal: Goal): TaskUpdate {
