@@ -76,7 +76,7 @@ const aboutTheAttempt = {
 const aboutTheJudgement = {
   workerObjects: when('The receipt names a blocker, or a failed criterion although the gates pass.', workerObjects),
   baseIsToBlame: when(
-    'The test times out without the work too; or it fails alike there while the automated criteria hold.',
+    'The build or the test times out without the work too, or the test fails alike there while the criteria hold.',
     baseIsToBlame,
   ),
   noVerdict: when('No gate blocks, but a check gave no verdict.', (task) => lastVerdict(task) === 'validator_error'),
@@ -106,7 +106,7 @@ const aboutTheJudgement = {
     (task) => task.run.diagnosis?.cause === 'code' && hasAttemptsLeft(task),
   ),
   redWithoutWork: when(
-    'Only the test blocks the work, and it fails alike without the work.',
+    'Only the build or the test blocks the work, and it fails alike without the work.',
     (task) => lastVerdict(task) === 'blocker' && isRedWithoutWork(lastJudgement(task)),
   ),
   nothingShowsItDone: when('The task has no criterion but manual ones.', ({ version }) =>

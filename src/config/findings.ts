@@ -57,7 +57,9 @@ function conflictsUnder(file: ProtocolFile, mode: ModeFile): Finding[] {
       findings.push({ path: [role, 'agent'], message: 'is required when the coder is no model CLI' });
     }
   }
-  protocol.validators.forEach(({ criteria }, index) => {
+  protocol.validators.forEach(({ id, criteria }, index) => {
+    if (id === 'build' && protocol.build)
+      findings.push({ path: ['validators', index, 'id'], message: 'is taken by the build command; choose another id' });
     if (!criteria || protocol.judge) return;
     findings.push({ path: ['validators', index, 'criteria'], message: 'needs a judge; add judge: {agent: claude}' });
   });

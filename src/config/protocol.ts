@@ -46,6 +46,7 @@ export const resolvedProtocolSchema = z.object({
   env: texts,
   prepare: z.nullable(z.object({ command: text, inputs: texts })),
   copy: texts,
+  build: z._default(maybeText, null),
   test: maybeText,
   app: maybeText,
   validators: z.array(validatorSettingsSchema),

@@ -47,6 +47,7 @@ export function resolveProtocol(file: ProtocolFile, mode: ModeFile = {}): Protoc
     env: rules.env ?? [],
     prepare: prepare ? { command: prepare.command, inputs: prepare.inputs ?? [] } : null,
     copy: rules.copy ?? [],
+    build: rules.build ?? null,
     test: rules.test ?? null,
     app: rules.app ?? null,
     validators: (rules.validators ?? []).map((entry) => ({ phase: 'post', severity: 'blocker', ...given(entry) })),

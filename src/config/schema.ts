@@ -75,6 +75,7 @@ const rules = {
     'Installs what a fresh worktree needs.',
   ),
   copy: optional(z.array(copied), 'Ignored files that worktrees need. They are never committed.'),
+  build: optional(text, 'Runs for every tree, after prepare and before any hint, validator or test.'),
   test: optional(text, 'The command that every change must pass.'),
   app: optional(text, 'Started in the worktree for [http:] hints, on $SIGNALBOX_PORT.'),
   validators: optional(validators, 'Commands and model judges that vote on a spec or on the work.'),

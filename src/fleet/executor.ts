@@ -5,14 +5,14 @@ import { isAncestor, revision } from '../git/commits.js';
 import { FaultError, messageOf } from '../system/errors.js';
 import type { Env } from '../system/home.js';
 import { CODER } from '../work/agent/code.js';
-import { checkedSchema, type Assignment, type Captured, type Executor } from '../work/executor.js';
+import { checkedSchema, type Assignment, type Captured, type CheckResult, type Executor } from '../work/executor.js';
 import { once } from '../work/once.js';
 import type { Resources } from '../work/resources.js';
 import { commitOf } from '../work/worktree/capture.js';
 import { cancelAndWait } from './follow.js';
-import { lastCoder, type SentStep } from './sent-steps.js';
 import { linkTo, type FleetLink } from './link.js';
-import { saveReport, assignmentDigest, whereKept, runStep } from './steps.js';
+import { lastCoder, type SentStep } from './sent-steps.js';
+import { assignmentDigest, runStep, saveReport, whereKept } from './steps.js';
 
 /** A report lacks its result only when someone else cancelled the workflow. */
 function required<T>(part: T | undefined): T {
@@ -103,11 +103,13 @@ export function fleetExecutor(fleet: FleetSettings, env: Env): Executor {
         const env = Object.fromEntries(Object.entries(request.env ?? {}).map(([name, text]) => [name, redact(text)]));
         const priority = Math.min(resources.priority, Number.MAX_SAFE_INTEGER);
         const order = { kind: 'check', setup: resources.setup, request: { ...request, env }, alone, priority } as const;
-        const { results, shared } = required((await runStep(resources, link(resources), request.name, order)).checked);
-        return {
-          shared,
-          results: results.map((result) => ({ ...result, output: resources.redactor()(result.output) })),
-        };
+        const checked = required((await runStep(resources, link(resources), request.name, order)).checked);
+        const clean = (result: CheckResult): CheckResult => ({
+          ...result,
+          output: resources.redactor()(result.output),
+        });
+        const { results, failedBuild } = checked;
+        return { ...checked, results: results.map(clean), failedBuild: failedBuild && clean(failedBuild) };
       }),
   };
 }

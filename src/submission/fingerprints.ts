@@ -40,6 +40,7 @@ export function gateFingerprints(task: FrozenTask): Record<string, string> {
   const judge = agentFields(protocol.judge);
   const gates: [string, unknown][] = [
     ['prepare', prepareFields(protocol.prepare)],
+    ...(protocol.build ? [['build', protocol.build] as [string, unknown]] : []),
     ...protocol.validators.map((validator): [string, unknown] => [
       validator.id,
       [validatorFields(validator), protocol.policy, validator.command ?? judge],
@@ -59,7 +60,7 @@ export function gateFingerprints(task: FrozenTask): Record<string, string> {
 export function trainFingerprint({ protocol, signCommits }: Setup): string {
   const { test, copy, app, env, confinement } = protocol;
   const [prepare, fleet] = [prepareFields(protocol.prepare), fleetFields(protocol.fleet)];
-  return digest({ test, prepare, copy, app, env, confinement, fleet, signCommits });
+  return digest({ test, prepare, copy, app, env, confinement, fleet, signCommits, build: protocol.build ?? undefined });
 }
 
 /** Changes when a plan's task is edited. Moving the task, or giving it more time or effort, does not undo it. */

@@ -6,6 +6,7 @@ import { FaultError } from '../system/errors.js';
 import type { Env } from '../system/home.js';
 import { plain } from '../system/text.js';
 import { accessOf, type CommandPlace } from './access.js';
+import { ownBuildFolders } from './build-folders.js';
 import type { Resources } from './resources.js';
 
 export interface CommandResult extends ChildExit {
@@ -32,16 +33,24 @@ function pythonPath({ setup }: Resources, { path }: CommandPlace, env: Env): Env
 
 /** Builds the command for a coder, or for code that a coder wrote. It is confined where that is possible. */
 export function untrustedCommand(resources: Resources, place: CommandPlace, argv: string[], env: Env): Command {
-  const variables = { ...env, ...pythonPath(resources, place, env), SIGNALBOX_PORT: String(place.port) };
+  const variables = {
+    ...env,
+    ...pythonPath(resources, place, env),
+    ...ownBuildFolders(place, env),
+    SIGNALBOX_PORT: String(place.port),
+  };
   const command = { argv, cwd: place.path, env: variables };
   if (!confinementOf(resources)) return command;
   mkdirSync(place.scratch, { recursive: true });
-  return { ...command, argv: confine(argv, accessOf(resources, place)) };
+  return {
+    ...command,
+    argv: confine(argv, accessOf(resources, place)),
+  };
 }
 
 export const shell = (command: string): string[] => ['/bin/sh', '-c', command];
 
-interface CommandOptions {
+export interface CommandOptions {
   timeoutMs?: number;
   uninterruptible?: boolean;
   signal?: AbortSignal;

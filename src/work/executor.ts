@@ -38,7 +38,8 @@ export interface CheckRequest {
   /** Unique within the effect. */
   name: string;
   commit: string;
-  hints: Exclude<Hint, { kind: 'manual' }>[];
+  /** One marked `fresh` starts from the built tree, without any file that the hints before it have left. */
+  hints: (Exclude<Hint, { kind: 'manual' }> & { fresh?: boolean })[];
   /** Extra variables for the commands. */
   env?: Record<string, string>;
 }
@@ -53,6 +54,8 @@ export const checkResultSchema = z.object({
 
 export const checkedSchema = z.object({
   results: z.array(checkResultSchema),
+  /** Set when `build` failed. The hints that were still to come then fail without being run. */
+  failedBuild: z.optional(checkResultSchema),
   /** Another check ran at the same time, and may have shared a port or a database with this one. */
   shared: flag,
 });

@@ -6,7 +6,7 @@ import type { Halt, HaltType, Phase, ValidatorResult } from '../../schemas.js';
 import { lastJudgement, type TaskContext } from '../context.js';
 import type { EventOf, TaskEvent } from '../events.js';
 import { MAX_INTERRUPTIONS } from './attempts.js';
-import { lastVerdict, resultsOf } from './judgement.js';
+import { lastVerdict, redCommand, resultsOf } from './judgement.js';
 import { rerunConcerns } from './objections.js';
 import { haltOfReceipt } from './receipt.js';
 import { haltForReviews, pendingReviews, reviewsOfWork, withOwed } from './reviews.js';
@@ -49,7 +49,7 @@ function haltOfEnding(task: TaskContext): Halt {
 }
 
 function haltOfRedBase(task: TaskContext): Halt {
-  const hint = `The test command fails in the same way on ${task.version.target} without this work. Repair it there, then retry. If mending it is the task, retry with guidance.`;
+  const hint = `The ${redCommand(lastJudgement(task))} command fails in the same way on ${task.version.target} without this work. Repair it there, then retry. If mending it is the task, retry with guidance.`;
   return afterJudgement('validator_error', 'base_red', hint)(task);
 }
 

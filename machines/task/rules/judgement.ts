@@ -50,16 +50,23 @@ export function isRejected(task: TaskContext): boolean {
   return verdict === 'blocker' || (verdict === 'escalate' && !acceptance(task));
 }
 
-/** `test` is all that blocks the work, and it fails without the work too. */
+/** `build` or `test` is all that blocks the work, and it fails without the work too. */
 export function isRedWithoutWork(judgement: Judgement | null): boolean {
   return (
-    !!judgement?.base && judgement.gates.every((gate) => gate.validator_id === 'test' || gate.severity !== 'blocker')
+    !!judgement?.base &&
+    judgement.gates.every((gate) => ['build', 'test'].includes(gate.validator_id) || gate.severity !== 'blocker')
   );
 }
 
-/** With no automated criterion, mending the red test may be the task, so such a task gets its attempts first. */
+/** The command that a judgement found red, as a message names it. */
+export const redCommand = (judgement: Judgement | null): string =>
+  judgement?.gates.some(({ validator_id, severity }) => validator_id === 'build' && severity !== 'pass')
+    ? 'build'
+    : 'test';
+
+/** Until an automated criterion holds, mending the base may be the task, so such a task gets its attempts first. */
 export function baseIsToBlame({ attempt: { judgement }, version }: TaskContext): boolean {
-  const hasOwnProof = version.criteria.some((criterion) => criterion.kind === 'automated');
+  const hasOwnProof = redCommand(judgement) === 'test' && version.criteria.some(({ kind }) => kind === 'automated');
   return judgement?.base === 'times_out' || (hasOwnProof && isRedWithoutWork(judgement));
 }
 
@@ -75,7 +82,7 @@ export function haltOfChanges(judgement: Judgement, policy: Policy, base: string
   const verdict = verdictOf(judgement.gates, judgement.validators, policy);
   if (verdict === 'pass') return null;
   if (judgement.changed && isRedWithoutWork(judgement)) {
-    const hint = `The test command fails in the same way on ${base} without these changes.`;
+    const hint = `The ${redCommand(judgement)} command fails in the same way on ${base} without these changes.`;
     return halt('validator_error', 'post', 'base_red', hint, results);
   }
   const [reason, hint] = OBJECTIONS[verdict];

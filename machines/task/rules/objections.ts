@@ -19,7 +19,9 @@ const gatesOf = (criteria: TaskVersion['criteria']): string[] => criteria.map(({
 
 /** A train does not say which of its gates failed, so all of them count as having blocked. */
 export function blockedByTrain({ memory: { blockedBy }, version }: TaskContext): string[] {
-  return [...new Set([...blockedBy, 'test', ...gatesOf(version.criteria.filter(({ kind }) => kind === 'automated'))])];
+  const notOnTrain = gatesOf(version.criteria.filter(({ kind }) => kind !== 'automated'));
+  const onTrain = Object.keys(version.gates).filter((id) => ![...notOnTrain, 'scope', 'hygiene'].includes(id));
+  return [...new Set([...blockedBy, ...onTrain])];
 }
 
 /** A person's `halt` makes a blocker of every concern that they were shown. */

@@ -1,4 +1,4 @@
-import { automatedHints, criterionResults } from '../../work/judge/gates.js';
+import { automatedHints, criterionResults } from '../../work/judge/hints.js';
 import type { Effect } from '../runtime.js';
 import { JUDGING_FIRST } from './shared/judging.js';
 import { toolsOf } from './shared/tools.js';

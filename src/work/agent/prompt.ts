@@ -1,6 +1,6 @@
 import type { Criterion } from '../../../machines/schemas.js';
 import { lastCheckpoint, lastJudgement, wasCutOff, type TaskContext } from '../../../machines/task/context.js';
-import { resultsOf } from '../../../machines/task/rules/judgement.js';
+import { redCommand, resultsOf } from '../../../machines/task/rules/judgement.js';
 import { objections } from '../../../machines/verdict.js';
 import type { FrozenTask } from '../../store/blobs.js';
 import type { Lesson } from '../../store/lessons.js';
@@ -38,7 +38,7 @@ export function failuresOf(context: TaskContext): string {
   const parts = failed.map(({ validator_id: id, severity, justification }) => {
     const demand = severity === 'warn' ? 'raised a concern. Undo this unless the task asks for it' : 'failed';
     const onBase =
-      id === 'test' && judgement?.base
+      id === redCommand(judgement) && judgement?.base
         ? ', as it does without your change. Mend it only if the task asks for that'
         : '';
     return `${id} ${demand}${onBase}:\n${fenced(clip(justification, share))}`;
@@ -124,7 +124,10 @@ export function coderPrompt(
     ...section('Task', specOf(task), task.skills.length > 0 && `Use these skills: ${task.skills.join(', ')}`),
     ...section(
       'What must hold',
-      bullets([...task.criteria.map(describeCriterion), ...(test ? [`\`${test}\` passes`] : [])]),
+      bullets([
+        ...task.criteria.map(describeCriterion),
+        ...[protocol.build, test].flatMap((command) => (command ? `\`${command}\` passes` : [])),
+      ]),
     ),
     ...section(
       'Scope',

@@ -3,12 +3,13 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import type { Usage } from '../../../machines/schemas.js';
-import type { QuotedDiff, Question } from '../../agents/questions/question.js';
+import type { Question, QuotedDiff } from '../../agents/questions/question.js';
 import { FaultError } from '../../system/errors.js';
 import { clip, plain } from '../../system/text.js';
 import { faultOfEnding, runAgent } from '../agent/run.js';
 import { once } from '../once.js';
 import type { Resources } from '../resources.js';
+import { placeOf } from '../worktree/prepare.js';
 import { withCleanWorktree } from './check.js';
 import { setInstructionsAside } from './instruction-files.js';
 
@@ -55,8 +56,9 @@ export function askModel<Answer>(resources: Resources, request: ModelRequest<Ans
   const { judge, limits } = resources.setup.protocol;
   if (!judge) return Promise.resolve({ failure: 'The protocol names no judge.' });
   const { name, role, commit } = request;
-  return withCleanWorktree(resources, name, commit, false, async (place, freeSlot): Promise<ModelReply<Answer>> => {
+  return withCleanWorktree(resources, name, commit, false, async (worktree, freeSlot): Promise<ModelReply<Answer>> => {
     freeSlot();
+    const place = placeOf(worktree);
     await setInstructionsAside(resources, place);
     const nonce = await once(resources, `${name}-nonce`, z.string(), () => randomBytes(8).toString('hex'));
     const question = request.question({ diff: await diffFor(resources, request, place.scratch), nonce });

@@ -1,85 +1,92 @@
-import type { Criterion, CriterionResult, Hint, ValidatorResult } from '../../../machines/schemas.js';
-import { DIFF_ARGUMENTS, parseDiff } from '../../checks/diff.js';
+// The one path by which a task, the train, `land` and `validate` find out whether a commit is green.
+import type { Criterion, CriterionResult, ValidatorResult } from '../../../machines/schemas.js';
 import { failureExcerpt } from '../../checks/failure.js';
-import { runGuards } from '../../checks/guards/index.js';
-import type { FrozenTask } from '../../store/blobs.js';
-import type { CheckRequest, CheckResult, Executor } from '../executor.js';
-import { copiedSecrets, secretsIn } from '../own-secrets.js';
+import type { Protocol, ValidatorSettings } from '../../config/protocol.js';
+import { FaultError } from '../../system/errors.js';
+import type { Checked, CheckRequest, CheckResult, Executor } from '../executor.js';
 import type { Resources } from '../resources.js';
+import { automatedHints, checkWithRetryAlone, commandHint, criterionGates, criterionResults } from './hints.js';
+import { runValidators, type Judged } from './validators.js';
 
-type Automated = CheckRequest['hints'][number];
+export interface Gates {
+  /** Unique within the effect. */
+  name: string;
+  subject: Judged & { start: string };
+  /** A list for each task. Its hints run in order and may use each other's files, which no other gate sees. */
+  criteria: Criterion[][];
+  test: string | null;
+  /** They are asked only if all else has passed. */
+  validators: ValidatorSettings[];
+}
 
-export const automatedHints = (criteria: Criterion[]): Automated[] =>
-  criteria.flatMap(({ hints }) => hints.filter((hint): hint is Automated => hint.kind !== 'manual'));
+export interface GateResults {
+  /** In the order of `Gates.criteria`. Each list is empty if `prepare` or `build` failed. */
+  criteria: CriterionResult[][];
+  /** What `prepare`, `build`, the criteria and `test` said. */
+  gates: ValidatorResult[];
+  validators: ValidatorResult[];
+  /** How `build` ended if it failed, and otherwise how `test` did. */
+  command: { gate: 'build' | 'test'; result: CheckResult } | null;
+}
 
-export const commandHint = (command: string): Extract<Hint, { kind: 'shell' }> => ({
-  kind: 'shell',
-  source: command,
-  command,
-  timeoutMs: null,
-});
+export const isBlocked = (results: ValidatorResult[]): boolean =>
+  results.some(({ severity }) => severity === 'blocker' || severity === 'error');
 
-/** Runs checks. A command that failed while another check ran is run again alone, since they may have clashed over a port. */
-export async function checkWithRetryAlone(
+/** The validators that are commands and can block. Unlike a model's, their answer can change when work is combined. */
+export const blockingCommands = ({ validators }: Protocol): ValidatorSettings[] =>
+  validators.filter(({ phase, severity, command }) => phase === 'post' && severity === 'blocker' && command);
+
+const startingFresh = (hints: CheckRequest['hints']): CheckRequest['hints'] =>
+  hints.map((hint, index) => (index === 0 ? { ...hint, fresh: true } : hint));
+
+/** If `prepare` works on the start commit and twice fails on the work, the work broke it. */
+async function runCommands(
   resources: Resources,
   executor: Executor,
-  request: CheckRequest,
-): Promise<CheckResult[]> {
-  if (request.hints.length === 0) return [];
-  const { results, shared } = await executor.check(resources, request, false);
-  const lastFailed = results.findLastIndex(
-    ({ passed }, index) => !passed && ['shell', 'http'].includes(request.hints[index]?.kind ?? ''),
+  { name, subject: { start, commit }, criteria, test }: Gates,
+): Promise<Omit<Checked, 'shared'> | FaultError> {
+  const hints = [...criteria.map(automatedHints), test ? [commandHint(test)] : []].flatMap(startingFresh);
+  const tryOnce = (as: string): Promise<Omit<Checked, 'shared'> | FaultError> =>
+    checkWithRetryAlone(resources, executor, { name: as, commit, hints }).catch((error: unknown) => {
+      if (error instanceof FaultError && error.reason === 'prepare_failed' && start !== commit) return error;
+      throw error;
+    });
+  const first = await tryOnce(name);
+  if (!(first instanceof FaultError)) return first;
+  await executor.check(resources, { name: 'prepare-start', commit: start, hints: [] }, false);
+  return tryOnce(`${name}-again`);
+}
+
+function commandGate(id: string, command: string, { passed, output }: CheckResult): ValidatorResult {
+  const justification = passed ? `\`${command}\` passed.` : failureExcerpt(output);
+  return { validator_id: id, severity: passed ? 'pass' : 'blocker', justification };
+}
+
+/** Runs `prepare`, `build`, the criteria, `test` and the validators on one commit. */
+export async function runGates(resources: Resources, executor: Executor, wanted: Gates): Promise<GateResults> {
+  const { build } = resources.setup.protocol;
+  const { test } = wanted;
+  const checked = await runCommands(resources, executor, wanted);
+  const unrun = { criteria: wanted.criteria.map(() => []), validators: [], command: null };
+  if (checked instanceof FaultError)
+    return { ...unrun, gates: [{ validator_id: 'prepare', severity: 'blocker', justification: checked.message }] };
+  if (build && checked.failedBuild) {
+    const result = checked.failedBuild;
+    return { ...unrun, gates: [commandGate('build', build, result)], command: { gate: 'build', result } };
+  }
+
+  const pending = [...checked.results];
+  const criteria = wanted.criteria.map((list) =>
+    criterionResults(list, pending.splice(0, automatedHints(list).length)),
   );
-  if (!shared || lastFailed < 0) return results;
-  // Earlier hints run again too, since the failed one may need what they leave.
-  // Later ones, such as the test suite, do not.
-  const again = { ...request, name: `${request.name}-alone`, hints: request.hints.slice(0, lastFailed + 1) };
-  return [...(await executor.check(resources, again, true)).results, ...results.slice(lastFailed + 1)];
-}
-
-/** `results` are those of `automatedHints(criteria)`, in order. */
-export function criterionResults(criteria: Criterion[], results: CheckResult[]): CriterionResult[] {
-  const pending = [...results];
-  return criteria.map((criterion) => {
-    const checked = automatedHints([criterion]).map((hint) => ({ hint, result: pending.shift() }));
-    const failures = checked.flatMap(({ hint, result }) =>
-      result?.passed ? [] : { hint: hint.source, output: failureExcerpt(result?.output ?? '', 3000) },
-    );
-    return { id: criterion.id, passed: checked.length === 0 ? null : failures.length === 0, failures };
-  });
-}
-
-export function criterionGate({ id, text }: Criterion, { failures }: CriterionResult): ValidatorResult {
-  const why = failures.map(({ hint, output }) => (hint === text ? output : `[${hint}]\n${output}`));
-  return {
-    validator_id: `criterion:${id}`,
-    severity: why.length > 0 ? 'blocker' : 'pass',
-    justification: [text, ...why].join('\n'),
-  };
-}
-
-export async function guardResults(
-  resources: Resources,
-  task: FrozenTask,
-  start: string,
-  commit: string,
-  testCommand: string | null,
-): Promise<ValidatorResult[]> {
-  const { git } = resources;
-  const changes = start === commit ? [] : parseDiff(await git.run([...DIFF_ARGUMENTS, start, commit]));
-  const readFile = async (side: 'before' | 'after', path: string): Promise<string | null> => {
-    const { code, stdout } = await git.attempt(['cat-file', 'blob', `${side === 'before' ? start : commit}:${path}`]);
-    return code === 0 ? stdout : null;
-  };
-  const { module, frozen } = task;
-  return runGuards({
-    changes,
-    protocol: task.setup.protocol,
-    module,
-    frozen,
-    planFile: task.plan?.file ?? null,
-    testCommand,
-    ownSecrets: [...secretsIn(resources.privateEnv), ...copiedSecrets(task.setup)],
-    readFile,
-  });
+  const [tested] = pending;
+  const gates = [
+    ...(build ? [commandGate('build', build, { passed: true, output: '', code: 0, timedOut: false })] : []),
+    ...wanted.criteria.flatMap((list, at) => criterionGates(list, criteria[at] ?? [])),
+    ...(test && tested ? [commandGate('test', test, tested)] : []),
+  ];
+  const validators = isBlocked(gates)
+    ? []
+    : await runValidators(resources, executor, wanted.validators, wanted.subject);
+  return { criteria, gates, validators, command: tested ? { gate: 'test', result: tested } : null };
 }

@@ -1,23 +1,17 @@
 import type { CriterionResult, ValidatorResult } from '../../../machines/schemas.js';
 import type { Judgement } from '../../../machines/task/parts.js';
-import { failureExcerpt, failureSignature } from '../../checks/failure.js';
+import { objections } from '../../../machines/verdict.js';
+import { failureSignature } from '../../checks/failure.js';
 import { ranZeroTests } from '../../checks/zero-tests.js';
 import type { ValidatorSettings } from '../../config/protocol.js';
 import type { FrozenTask } from '../../store/blobs.js';
 import { digest } from '../../system/digest.js';
-import { FaultError } from '../../system/errors.js';
 import { specOf } from '../agent/prompt.js';
 import type { CheckResult, Executor } from '../executor.js';
 import type { Resources } from '../resources.js';
-import {
-  automatedHints,
-  checkWithRetryAlone,
-  commandHint,
-  criterionGate,
-  criterionResults,
-  guardResults,
-} from './gates.js';
-import { runValidators, type Judged } from './validators.js';
+import { isBlocked, runGates, type GateResults } from './gates.js';
+import { guardResults } from './guards.js';
+import { automatedHints, checkWithRetryAlone, commandHint } from './hints.js';
 
 export interface WorkToJudge {
   task: FrozenTask;
@@ -26,13 +20,10 @@ export interface WorkToJudge {
   tree: string;
   test: string | null;
   hookRejection: string | null;
-  /** Results of `test` on start commits, shared within one top-level job. A later job may run in a repaired environment. */
+  /** Results of `build` and `test` on start commits, shared within one top-level job. A later job may run in a repaired environment. */
   baseResults: Map<string, CheckResult>;
   beforePaying: () => void;
 }
-
-const isBlocked = (results: ValidatorResult[]): boolean =>
-  results.some(({ severity }) => severity === 'blocker' || severity === 'error');
 
 function raise(gates: ValidatorResult[], id: string, severity: 'warn' | 'blocker', why: string): ValidatorResult[] {
   return gates.map((gate) => {
@@ -41,19 +32,24 @@ function raise(gates: ValidatorResult[], id: string, severity: 'warn' | 'blocker
   });
 }
 
+/** How the start commit fares under the command that is red on the work. */
 async function compareWithBase(
   resources: Resources,
   executor: Executor,
-  work: WorkToJudge,
-  test: string,
-  red: CheckResult,
+  { start, commit, test, baseResults }: WorkToJudge,
+  { gate, result: red }: NonNullable<GateResults['command']>,
 ): Promise<Judgement['base']> {
-  const { start, commit, baseResults } = work;
-  const key = digest([start, test]);
-  const known = start === commit ? red : baseResults.get(key);
-  const [base] = known
-    ? [known]
-    : await checkWithRetryAlone(resources, executor, { name: 'base', commit: start, hints: [commandHint(test)] });
+  const hints = gate === 'test' && test ? [commandHint(test)] : [];
+  const key = digest([start, resources.setup.protocol.build, hints]);
+  const onStart = async (): Promise<CheckResult | undefined> => {
+    const { results, failedBuild } = await checkWithRetryAlone(resources, executor, {
+      name: 'base',
+      commit: start,
+      hints,
+    });
+    return gate === 'build' ? failedBuild : results[0];
+  };
+  const base = start === commit ? red : (baseResults.get(key) ?? (await onStart()));
   if (!base) return null;
   baseResults.set(key, base);
   if (base.passed || base.timedOut !== red.timedOut) return null;
@@ -61,83 +57,47 @@ async function compareWithBase(
   return failureSignature(base.output) === failureSignature(red.output) ? 'fails_alike' : null;
 }
 
-/** If `prepare` works on the start commit and twice fails on the work, the work broke it. */
-async function runChecks(
-  resources: Resources,
-  executor: Executor,
-  { task, start, commit, test }: WorkToJudge,
-): Promise<CheckResult[] | FaultError> {
-  const hints = [...automatedHints(task.criteria), ...(test ? [commandHint(test)] : [])];
-  const tryOnce = (name: string): Promise<CheckResult[] | FaultError> =>
-    checkWithRetryAlone(resources, executor, { name, commit, hints }).catch((error: unknown) => {
-      if (error instanceof FaultError && error.reason === 'prepare_failed' && start !== commit) return error;
-      throw error;
-    });
-  const first = await tryOnce('gates');
-  if (!(first instanceof FaultError)) return first;
-  await executor.check(resources, { name: 'prepare-start', commit: start, hints: [] }, false);
-  return tryOnce('gates-again');
-}
-
 /** Judges one commit. Cheap checks go first, and no model is paid to judge work that fails a gate. */
 export async function judgeCommit(resources: Resources, executor: Executor, work: WorkToJudge): Promise<Judgement> {
-  const { task, start, commit, tree, test, hookRejection } = work;
+  const { task, start, commit, tree, test, hookRejection, beforePaying } = work;
   const { protocol } = task.setup;
-  let gates = await guardResults(resources, task, start, commit, test);
-  if (hookRejection) gates = raise(gates, 'hygiene', 'blocker', hookRejection);
-
-  const results = await runChecks(resources, executor, work);
-  let criteria: CriterionResult[] = [];
-  let base: Judgement['base'] = null;
-  if (results instanceof FaultError)
-    gates.push({ validator_id: 'prepare', severity: 'blocker', justification: results.message });
-  else {
-    criteria = criterionResults(task.criteria, results);
-    gates.push(
-      ...criteria.flatMap((result, index) =>
-        result.passed === null || !task.criteria[index] ? [] : criterionGate(task.criteria[index], result),
-      ),
-    );
-    const tested = test ? results.at(-1) : undefined;
-    if (test && tested) {
-      base = tested.passed ? null : await compareWithBase(resources, executor, work, test, tested);
-      const neverRan = base !== null && (tested.code === 126 || tested.code === 127);
-      const justification = tested.passed ? `\`${test}\` passed.` : failureExcerpt(tested.output);
-      gates.push({
-        validator_id: 'test',
-        severity: tested.passed ? 'pass' : neverRan ? 'error' : 'blocker',
-        justification,
-      });
-      if (tested.passed && ranZeroTests(tested.output))
-        gates = raise(gates, 'test-integrity', 'warn', `\`${test}\` passed but ran no tests.`);
-    }
-  }
+  let guards = await guardResults(resources, task, start, commit, test);
+  if (hookRejection) guards = raise(guards, 'hygiene', 'blocker', hookRejection);
 
   const post = protocol.validators.filter(({ phase }) => phase === 'post');
-  const hintless = task.criteria.filter(({ hints }) => hints.length === 0);
-  let validators: ValidatorResult[] = [];
-  if (!isBlocked(gates)) {
-    const asGates = hintless.map(({ id, text }): ValidatorSettings => ({
+  const hintless = task.criteria
+    .filter(({ hints }) => hints.length === 0)
+    .map(({ id, text }): ValidatorSettings => ({
       id: `criterion:${id}`,
       phase: 'post',
       severity: 'blocker',
       criteria: [text],
     }));
-    const subject: Judged = {
-      phase: 'post',
-      spec: specOf(task),
-      commit,
-      tree,
-      start,
-      beforePaying: work.beforePaying,
-    };
-    const verdicts = await runValidators(resources, executor, [...asGates, ...post], subject);
-    gates.push(...verdicts.slice(0, asGates.length));
-    validators = verdicts.slice(asGates.length);
-    criteria = criteria.map((result) => withVerdict(result, verdicts));
-  }
+  const ran = await runGates(resources, executor, {
+    name: 'gates',
+    subject: { phase: 'post', spec: specOf(task), commit, tree, start, beforePaying },
+    criteria: [task.criteria],
+    test,
+    validators: isBlocked(guards) ? [] : [...hintless, ...post],
+  });
 
-  const failed = [...gates, ...validators].filter(({ severity }) => severity !== 'pass');
+  const { command } = ran;
+  const base = command && !command.result.passed ? await compareWithBase(resources, executor, work, command) : null;
+  if (command?.result.passed && ranZeroTests(command.result.output))
+    guards = raise(guards, 'test-integrity', 'warn', `\`${test}\` passed but ran no tests.`);
+  // The shell could not start the command, with or without the work.
+  const neverRan = base !== null && [126, 127].includes(command?.result.code ?? 0);
+  const gates = [
+    ...guards,
+    ...ran.gates.map((gate) =>
+      neverRan && gate.validator_id === command?.gate ? { ...gate, severity: 'error' as const } : gate,
+    ),
+    ...ran.validators.slice(0, hintless.length),
+  ];
+  const validators = ran.validators.slice(hintless.length);
+  const criteria = ran.criteria.flat().map((result) => withVerdict(result, ran.validators));
+
+  const failed = objections([...gates, ...validators]);
   return {
     ...{ tree, criteria, gates, validators, base },
     changed: start !== commit,

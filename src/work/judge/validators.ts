@@ -12,7 +12,7 @@ import { clip, plain } from '../../system/text.js';
 import type { Executor } from '../executor.js';
 import type { Resources } from '../resources.js';
 import { askModel } from './ask-model.js';
-import { checkWithRetryAlone, commandHint } from './gates.js';
+import { checkWithRetryAlone, commandHint } from './hints.js';
 
 /** What validators judge. */
 export interface Judged {
@@ -50,7 +50,9 @@ async function askCommand(
     SIGNALBOX_SPEC: clip(plain(subject.spec), MOST_SPEC_IN_ENV),
     SIGNALBOX_START: subject.start ?? subject.commit,
   };
-  const [result] = await checkWithRetryAlone(resources, executor, {
+  const {
+    results: [result],
+  } = await checkWithRetryAlone(resources, executor, {
     name,
     commit: subject.commit,
     hints: [commandHint(validator.command ?? '')],
@@ -114,13 +116,14 @@ async function runValidator(
   subject: Judged,
 ): Promise<ValidatorResult> {
   const isModel = validator.command === undefined;
-  const { judge, prepare } = resources.setup.protocol;
+  const { judge, prepare, build } = resources.setup.protocol;
   const key = digest([
     validatorFields(validator),
     isModel ? agentFields(judge) : prepareFields(prepare),
     subject.spec,
     subject.tree,
     subject.start,
+    ...(build && !isModel ? [build] : []),
   ]);
   const file = join(resources.repository.stateDir, 'verdicts', `${key}.json`);
   const known = unlessDamaged(() => readStored(file, { schema: validatorResultSchema }));

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { failureExcerpt } from '../../checks/failure.js';
 import { borrowRepository } from '../../git/borrow.js';
-import { howItEnded, runCommand, untrustedCommand } from '../commands.js';
+import { howItEnded } from '../commands.js';
+import { runGateCommand } from '../gate-command.js';
 import { once } from '../once.js';
 import type { Resources } from '../resources.js';
 import { gitIn } from './checkout.js';
@@ -39,9 +40,7 @@ export async function passHook(
   for (let round = 1, before = change.tree; ; round++) {
     await once(resources, `staged-${round}`, z.string(), () => stage(before));
     // A hook that is interrupted may have stashed the work and not restored it, so put the work back.
-    const result = await runCommand(resources, `hook-${round}`, () =>
-      untrustedCommand(resources, place, [hook], resources.env()),
-    ).catch(async (error: unknown) => {
+    const result = await runGateCommand(resources, place, `hook-${round}`, [hook]).catch(async (error: unknown) => {
       await putInPlace(change.tree);
       throw error;
     });

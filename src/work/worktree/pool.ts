@@ -29,6 +29,8 @@ const worktreeSchema = z.object({
   port: number,
   /** The digest of the inputs that `prepare` last succeeded on. */
   prepared: maybeText,
+  /** How often its present owner has had it prepared again. */
+  round: z._default(number, 0),
 });
 
 export type Worktree = z.infer<typeof worktreeSchema>;
@@ -57,6 +59,11 @@ export class Pool {
     return join(this.folder, `${worktree.name}.made`);
   }
 
+  /** Lists the tracked files that `prepare` read in a worktree. */
+  readsOf(worktree: Worktree): string {
+    return join(this.folder, `${worktree.name}.read`);
+  }
+
   ownedBy(owner: string): Worktree | undefined {
     return this.worktrees.find((worktree) => worktree.owner === owner);
   }
@@ -75,7 +82,7 @@ export class Pool {
     );
     const worktree =
       free.find((each) => each.commit === commit) ?? free[0] ?? this.add(purpose, parent, this.freeName(purpose));
-    return Object.assign(worktree, { owner, stage: 'unset' as const });
+    return Object.assign(worktree, { owner, stage: 'unset' as const, round: 0 });
   }
 
   /** A new worktree for one execution of an outside worker. */
@@ -125,7 +132,12 @@ export class Pool {
   async remove(worktree: Worktree): Promise<void> {
     worktree.owner = 'prune';
     await removeWorktree(worktree.path, worktree.gitDir);
-    const leftovers = [scratchOf(worktree), this.manifestOf(worktree), join(this.folder, `${worktree.name}.json`)];
+    const leftovers = [
+      scratchOf(worktree),
+      this.manifestOf(worktree),
+      this.readsOf(worktree),
+      join(this.folder, `${worktree.name}.json`),
+    ];
     for (const path of leftovers) rmSync(path, { recursive: true, force: true });
     this.worktrees.splice(this.worktrees.indexOf(worktree), 1);
   }
@@ -148,7 +160,15 @@ export class Pool {
   }
 
   private add(purpose: Purpose, parent: string, name: string): Worktree {
-    const unused = { gitDir: null, owner: null, commit: null, stage: 'unset', port: 0, prepared: null } as const;
+    const unused = {
+      gitDir: null,
+      owner: null,
+      commit: null,
+      stage: 'unset',
+      port: 0,
+      prepared: null,
+      round: 0,
+    } as const;
     const worktree = { name, purpose, path: join(parent, name), ...unused };
     this.worktrees.push(worktree);
     return worktree;

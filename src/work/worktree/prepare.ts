@@ -4,19 +4,19 @@ import { createServer, type AddressInfo } from 'node:net';
 import { basename, dirname, join } from 'node:path';
 import * as z from 'zod/mini';
 import { failureExcerpt } from '../../checks/failure.js';
-import { pathMatcher } from '../../checks/guards/globs.js';
-import { prepareFields } from '../../config/fields.js';
 import { readStored, unlessDamaged } from '../../store/format.js';
-import { digest } from '../../system/digest.js';
+import { wasLaunched } from '../../system/children/child.js';
 import { FaultError } from '../../system/errors.js';
-import { listFolder, readText, unlessMissing } from '../../system/files.js';
+import { listFolder, unlessMissing } from '../../system/files.js';
 import { retryWithPermissions } from '../../system/permissions.js';
 import { isInside, realPath } from '../../system/real-path.js';
 import type { CommandPlace } from '../access.js';
-import { howItEnded, runCommand, shell, untrustedCommand } from '../commands.js';
+import { howItEnded, shell } from '../commands.js';
+import { runGateCommand } from '../gate-command.js';
 import type { Resources } from '../resources.js';
-import { checkOut, gitIn, gitsIn, removeUntracked } from './checkout.js';
+import { checkOut, gitsIn, removeUntracked } from './checkout.js';
 import { scratchOf, type Worktree } from './pool.js';
+import { inputsDigest, recordingReads } from './prepare-inputs.js';
 import type { Submodule } from './submodules.js';
 
 export function placeOf(worktree: Worktree): CommandPlace {
@@ -31,7 +31,7 @@ export async function freePort(taken: number[]): Promise<number> {
   return taken.includes(port) ? freePort(taken) : port;
 }
 
-function stampOf(worktree: Worktree, file: string): string {
+export function fileStamp(worktree: Worktree, file: string): string {
   const stat = unlessMissing(() => lstatSync(join(worktree.path, file)));
   return stat ? `${stat.size} ${stat.mtimeMs}` : '';
 }
@@ -47,7 +47,7 @@ function readManifest(resources: Resources, worktree: Worktree): Map<string, str
 /** The files that `prepare` made and nobody has changed since. They are not the coder's work. */
 export function untouchedProducts(resources: Resources, worktree: Worktree): string[] {
   return [...(readManifest(resources, worktree) ?? [])].flatMap(([file, stamp]) =>
-    stampOf(worktree, file) === stamp ? file : [],
+    fileStamp(worktree, file) === stamp ? file : [],
   );
 }
 
@@ -62,25 +62,13 @@ async function untracked(resources: Resources, worktree: Worktree, submodules: S
   return (await Promise.all(lists)).flat();
 }
 
-/** Null when `prepare` names no inputs, and so runs for every tree. */
-async function inputsDigest(resources: Resources, worktree: Worktree): Promise<string | null> {
-  const { prepare, copy } = resources.setup.protocol;
-  if (!prepare || prepare.inputs.length === 0) return null;
-  const isInput = pathMatcher(prepare.inputs);
-  const tracked = await gitIn(resources, worktree).list(['ls-files', '-z', '--stage']);
-  const copied = copy.filter((file) => isInput(file)).map((file) => readText(join(resources.setup.root, file)));
-  // Submodule commits count too, since a submodule may hold inputs.
-  const inputs = tracked.filter((entry) => entry.startsWith('160000') || isInput(entry.slice(entry.indexOf('\t') + 1)));
-  return digest([prepareFields(prepare), inputs, copied]);
-}
-
 /** Removes all untracked files but those that `prepare` made. If its inputs or its products have changed, those go too. */
 async function removeStrayFiles(resources: Resources, worktree: Worktree, submodules: Submodule[]): Promise<void> {
   const products = readManifest(resources, worktree);
   if (products && worktree.prepared === (await inputsDigest(resources, worktree))) {
     const present = await untracked(resources, worktree, submodules);
     const intact = new Set(
-      present.filter((file) => products.has(file) && products.get(file) === stampOf(worktree, file)),
+      present.filter((file) => products.has(file) && products.get(file) === fileStamp(worktree, file)),
     );
     if (intact.size === products.size) {
       const strayFiles = present.filter((file) => !intact.has(file));
@@ -111,14 +99,14 @@ function copyFiles({ setup }: Resources, worktree: Worktree): void {
 
 async function prepare(resources: Resources, worktree: Worktree, command: string): Promise<void> {
   const { limits, copy } = resources.setup.protocol;
-  const name = `prepare-${basename(worktree.owner ?? '')}`;
+  const name = `prepare-${basename(worktree.owner ?? '')}${worktree.round ? `-${worktree.round}` : ''}`;
   resources.log([`prepare: ${command}`]);
   const holder = join(resources.dir, name);
   // `prepare` needs a check slot. For a check's worktree, the caller already holds one.
   if (worktree.purpose !== 'check')
     await resources.checks.acquire(holder, { limit: limits.checks, priority: resources.priority }, resources.signal);
-  const result = await runCommand(resources, name, () =>
-    untrustedCommand(resources, placeOf(worktree), shell(command), resources.env()),
+  const result = await recordingReads(resources, worktree, wasLaunched(holder), () =>
+    runGateCommand(resources, placeOf(worktree), name, shell(command)),
   ).finally(() => resources.checks.release(holder));
   // Undo what `prepare` changed in tracked files, or it would be judged or captured as the coder's work.
   const submodules = await checkOut(resources, worktree, worktree.commit ?? '');
@@ -132,7 +120,7 @@ async function prepare(resources: Resources, worktree: Worktree, command: string
   const products = (await untracked(resources, worktree, submodules)).filter((file) => !isCopy(file));
   writeFileSync(
     resources.pool.manifestOf(worktree),
-    JSON.stringify(products.map((file) => [file, stampOf(worktree, file)])),
+    JSON.stringify(products.map((file) => [file, fileStamp(worktree, file)])),
   );
   worktree.prepared = (await inputsDigest(resources, worktree)) ?? 'always';
 }

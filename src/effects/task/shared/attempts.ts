@@ -10,7 +10,9 @@ import type { EffectRun } from '../../runtime.js';
 export function assignmentOf(context: TaskContext, task: FrozenTask): Assignment {
   const { start, saved, conflicts } = context.work;
   const brokePrepare = lastJudgement(context)?.gates.some(({ validator_id }) => validator_id === 'prepare') ?? false;
-  const mayBeUnprepared = saved !== null && (brokePrepare || conflicts.length > 0 || wasCutOff(context));
+  const mayBeUnprepared =
+    saved !== null &&
+    (brokePrepare || context.delivery.bounce?.outcome === 'gate_failed' || conflicts.length > 0 || wasCutOff(context));
   const attempt = context.ledger.attempts;
   return { taskId: context.identity.id, task, attempt, start: start ?? '', work: saved, mayBeUnprepared };
 }
