@@ -3,6 +3,8 @@ export const HALT_REASONS = [
   // Verdicts on the spec or the work.
   ...['spec_rejected', 'policy_unmet', 'attempts_exhausted', 'stalled', 'rejected', 'halted_by_person'],
   ...['unchecked', 'manual_criteria', 'gate_changed', 'refused_before', 'worker_blocked', 'worker_doubts'],
+  // The check at a plan's end.
+  ...['criterion_undone', 'work_removed'],
   // A check gave no verdict.
   ...['no_verdict', 'base_red'],
   // The coder or the judge.

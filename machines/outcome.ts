@@ -28,6 +28,8 @@ const planTaskOutcomeSchema = z.object({
   jobId: maybeText,
   status: taskStatusSchema,
   blockedBy: texts,
+  /** Its criteria that held when it landed, and failed at the plan's end. */
+  undone: z.optional(z.array(criterionResultSchema)),
 });
 
 /** How a run stands. A job keeps the one that it ended with. */

@@ -37,8 +37,8 @@ export const hintSchema = z.discriminatedUnion('kind', [
   z.object({ source: text, kind: z.literal('manual') }),
 ]);
 
-/** All hints must hold. A criterion with no hint is judged by a model. */
-export const criterionSchema = z.object({ id: text, text, hints: z.array(hintSchema) });
+/** All hints must hold. A criterion with no hint is judged by a model. One marked `once` need hold only when its task lands. */
+export const criterionSchema = z.object({ id: text, text, hints: z.array(hintSchema), once: z.optional(flag) });
 
 export const criterionResultSchema = z.object({
   id: text,

@@ -21,7 +21,6 @@ export const planMachine = planSetup.createMachine({
     'task.started': { actions: 'takeReport' },
     'task.reported': { actions: 'takeReport' },
     account: { actions: 'keepAccount' },
-    carry_on: { guard: 'noLongerItsTask', actions: 'ignore' },
   },
   states: {
     new: { description: 'It has never run.', tags: 'resting', on: { run: atRest.on.run } },
@@ -39,7 +38,7 @@ export const planMachine = planSetup.createMachine({
       },
     },
     updating: {
-      description: 'The train merges the base into the integration branch.',
+      description: 'The train merges the base into the integration branch, or rebuilds that branch on the base.',
       tags: 'onTargetTrain',
       entry: { type: 'board', params: 'target' },
       on: { landed: 'running', bounced, cancel: 'withdrawing', fault },
@@ -64,11 +63,23 @@ export const planMachine = planSetup.createMachine({
     concluding: {
       description: 'Nothing more can run.',
       always: [
-        { guard: 'allOnBase', target: 'completed' },
-        { guard: 'allComplete', target: 'delivering' },
+        { guard: 'allComplete', target: 'confirming' },
         { guard: 'hasFailure', target: 'stopped' },
         { target: 'unmerged' },
       ],
+    },
+    confirming: {
+      description: "Checks that every task's work is on the target, and that its lasting criteria hold there.",
+      meta: { effect: 'confirm' },
+      on: {
+        confirmed: [
+          { guard: 'somethingUndone', target: 'stopped', actions: 'takeFindings' },
+          { guard: 'allOnBase', target: 'completed', actions: 'takeFindings' },
+          { target: 'delivering', actions: 'takeFindings' },
+        ],
+        cancel: 'cancelling',
+        fault,
+      },
     },
     delivering: {
       description: 'Keeps, pushes or proposes the integration branch as a whole.',
@@ -84,7 +95,7 @@ export const planMachine = planSetup.createMachine({
       },
     },
     landing: {
-      description: "A person's land: the base's train takes the integration branch.",
+      description: "A person's land: the base's train replays the tasks' commits of the integration branch.",
       tags: 'onBaseTrain',
       entry: { type: 'board', params: 'base' },
       on: {
@@ -110,7 +121,7 @@ export const planMachine = planSetup.createMachine({
       always: { guard: 'quiet', target: 'cancelled' },
     },
     completed: { description: 'All its work is on the base branch.', ...atRest },
-    stopped: { description: 'A task is blocked or errored, or never ran.', ...atRest },
+    stopped: { description: 'A task is blocked or errored or never ran, or a criterion was undone.', ...atRest },
     unmerged: {
       description: 'Its work passed, but not all of it is on the base branch.',
       // Landing one plan of a queue takes along the others on its branch.

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import {
+  criterionResultSchema,
   deliveryModeSchema,
   flag,
   haltSchema,
@@ -9,8 +10,10 @@ import {
   taskStatusSchema,
   text,
   texts,
+  type CriterionResult,
   type Fault,
 } from '../schemas.js';
+import type { SavedWork } from '../task/parts.js';
 import { bounceSchema, memberSchema, type Member, type TrainNews } from '../train/context.js';
 
 /** A task as its plan's file has it. */
@@ -48,6 +51,8 @@ export const planNodeSchema = z.extend(outlineSchema, {
   task: z.nullable(taskReportSchema),
   /** Kept from runs that a reset archived. */
   redUnder: texts,
+  /** Its criteria that failed when the plan's end was last checked. */
+  undone: z.optional(z.array(criterionResultSchema)),
 });
 
 const planVersionSchema = z.object({
@@ -94,16 +99,32 @@ export type PlanContext = z.infer<typeof planContextSchema>;
 /** Where a task's run would put its work. */
 export type Destination = Pick<PlanVersion, 'base' | 'target' | 'delivery'>;
 
+/** A finished task whose commit is no longer on `branch`. `work` is null if git no longer has it either. */
+export interface Removed {
+  name: string;
+  branch: string;
+  work: SavedWork | null;
+}
+
+/** A criterion of a finished task that fails on the final tree. `by` is the commit that undid it, if one was found. */
+export interface Undone {
+  name: string;
+  text: string;
+  result: CriterionResult;
+  by: { commit: string; subject: string } | null;
+}
+
 export type PlanEvent = { at: number } & (
   | { type: 'run'; jobId: string; version: PlanVersion; outline: Outline[]; reset: boolean }
   /** One of its tasks is retried or authorized. `jobId` is for the new run, should the plan be standing still. */
   | { type: 'carry_on'; jobId: string; taskId: string; destination: Destination }
   /** `tasks` are all that have a commit on the branch, whichever plan they are of; `unsigned` those that owe a review. */
   | { type: 'land'; jobId: string; member: Member; tasks: string[]; unsigned: string[] }
-  /** `update` is the base's tip, when the integration branch must take it in first. */
+  /** `update` is the base's tip, when the integration branch must first take it in or be rebuilt on it. */
   | { type: 'opened'; baseTip: string; update: Member | null }
   | { type: 'task.started'; name: string; report: TaskReport }
   | { type: 'task.reported'; name: string; report: TaskReport }
+  | { type: 'confirmed'; removed: Removed[]; undone: Undone[] }
   | { type: 'published'; delivery: NonNullable<PlanContext['delivery']> }
   | { type: 'account'; account: Omit<Account, 'at'> }
   | { type: 'cancel' }

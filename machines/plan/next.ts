@@ -4,6 +4,7 @@ import { stateName } from '../states.js';
 import { isResting, type Records, type Snapshot } from '../step.js';
 import { taskMoves } from '../task/next.js';
 import type { PlanContext, PlanNode } from './context.js';
+import { MEND_OR_MARK } from './findings.js';
 import { planStatus } from './outcome.js';
 import { allComplete } from './rules.js';
 import { nodeStatus } from './schedule.js';
@@ -45,6 +46,7 @@ export function landingMoves(plan: PlanContext): Move[] {
   const { name, nodes, version, delivery } = plan;
   const unlanded = nodes.filter((node) => nodeStatus(node) === 'completed' && !node.task?.landed);
   if (!version || !hasIntegrationBranch(plan) || unlanded.length === 0 || delivery?.outcome === 'merged') return [];
+  if (plan.halt?.reason === 'criterion_undone') return [];
   const reviews = unlanded.flatMap(({ name: taskName, task }) => {
     const why = `${taskName}: Review and sign it; until then the plan cannot land.`;
     return task?.pendingReview.length ? byPerson('authorize', why, commandLine('authorize', task.taskId)) : [];
@@ -63,7 +65,10 @@ export function planMoves(snapshot: Snapshot<'plan'>, records: Records): Move[] 
 
   const forTasks = stoppedTaskMoves(plan, records);
   if (!isResting('plan', snapshot)) return [...whileOpen(jobId), ...forTasks, ...claimMoves(plan, records)];
-  const why = 'Resume it: done tasks stay done, and blocked ones run only if edited.';
+  const why =
+    plan.halt?.reason === 'criterion_undone'
+      ? `${MEND_OR_MARK} Then resume the plan: done tasks stay done.`
+      : 'Resume it: done tasks stay done, and blocked ones run only if edited.';
   const resume = !allComplete(plan) || plan.halt || plan.bounce ? [runPlanMove(name, version.path, why)] : [];
   return [...forTasks, ...resume, ...landingMoves(plan)];
 }

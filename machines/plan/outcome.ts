@@ -44,6 +44,7 @@ export function planOutcome({ state, context }: Standing<PlanContext>): Outcome 
       jobId: node.task?.jobId ?? null,
       status: nodeStatus(node),
       blockedBy: blockedBy(node),
+      ...(node.undone && { undone: node.undone }),
     })),
   };
 }

@@ -2,6 +2,7 @@ import type { Untimed } from '../messages.js';
 import { commandLine, type Why } from '../moves.js';
 import { isResting, type Snapshot } from '../step.js';
 import type { Destination, PlanContext, PlanEvent, PlanVersion } from './context.js';
+import { hasTask } from './rules.js';
 import { deliversTo, firstUnsigned, hasIntegrationBranch, whyNotRunnable } from './targets.js';
 
 export function noBranchToLand(name: string): Why {
@@ -19,9 +20,13 @@ function planRunning({ name, jobs }: PlanContext): Why {
   return { code: 'plan_running', message: `The plan ${name} is already running.`, hint, about: { plan: name } };
 }
 
-function whyNotCarriedOn(plan: PlanContext, destination: Destination): Why {
+function whyNotCarriedOn(plan: PlanContext, taskId: string, destination: Destination): Why {
   const { name, version } = plan;
   const about = { plan: name };
+  if (!hasTask(plan, taskId)) {
+    const hint = `Put it back and run the plan, or archive it with \`${commandLine('task', 'abandon', taskId)}\`.`;
+    return { code: 'move_not_accepted', message: `The plan ${name} no longer has ${taskId}.`, hint, about };
+  }
   if (deliversTo(plan, destination))
     return {
       code: 'plan_busy',
@@ -49,7 +54,7 @@ function whyNotLanded(plan: PlanContext, others: string[]): Why {
 /** Says why the plan machine does not accept an event. */
 export function whyPlanRefuses(snapshot: Snapshot<'plan'>, event: Untimed<PlanEvent>): Why {
   const plan = snapshot.context;
-  if (event.type === 'carry_on') return whyNotCarriedOn(plan, event.destination);
+  if (event.type === 'carry_on') return whyNotCarriedOn(plan, event.taskId, event.destination);
   if (event.type === 'land') return whyNotLanded(plan, event.unsigned);
   return (event.type === 'run' && isResting('plan', snapshot) && whyNotRunnable(plan, event)) || planRunning(plan);
 }

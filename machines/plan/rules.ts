@@ -31,6 +31,19 @@ export function staysBlocked(plan: PlanContext, outline: Outline[]): string[] {
   });
 }
 
+/** Archives the tasks that were deleted from the plan's file, unless their work is on the base. */
+function dropDeleted({ nodes }: PlanContext, outline: Outline[]): Message[] {
+  const names = new Set(outline.map(({ name }) => name));
+  const deleted = nodes.flatMap(({ name, task }) => (task && !task.landed && !names.has(name) ? task : []));
+  if (deleted.length === 0) return [];
+  return [
+    audit('plan_tasks_dropped', { tasks: deleted.map(({ taskId }) => taskId) }),
+    ...deleted.map(({ taskId, status }) =>
+      tell('task', taskId, { type: status === 'completed' ? 'dropped' : 'abandon' }),
+    ),
+  ];
+}
+
 /** Merges the plan's file into what earlier runs left. */
 export function resume(plan: PlanContext, event: Extract<PlanEvent, { type: 'run' }>): PlanUpdate {
   const known = new Map(plan.nodes.map((node) => [node.name, node]));
@@ -45,12 +58,17 @@ export function resume(plan: PlanContext, event: Extract<PlanEvent, { type: 'run
     return { ...placed, ranAs: null, due: true, task: null, redUnder };
   });
   const set = { ...newRun(plan, event.jobId), version: event.version, nodes };
-  if (!event.reset) return { set };
+  const dropped = dropDeleted(plan, event.outline);
+  if (!event.reset) return { set, say: dropped };
 
   const unlanded = plan.nodes.flatMap((node) => (node.task && !awaitsPerson(node) ? node.task.taskId : []));
   return {
     set: { ...set, accounts: [], since: undefined, archived: [...plan.archived, ...plan.jobs.slice(-1)] },
-    say: [audit('plan_reset', { tasks: unlanded }), ...unlanded.map((id) => tell('task', id, { type: 'abandon' }))],
+    say: [
+      ...dropped,
+      audit('plan_reset', { tasks: unlanded }),
+      ...unlanded.map((id) => tell('task', id, { type: 'abandon' })),
+    ],
   };
 }
 
@@ -65,6 +83,7 @@ export function takeReport(plan: PlanContext, name: string, task: TaskReport, st
       task,
       due: !started && (outdated || (node.due && !task.busy)),
       ranAs: started ? node.digest : node.ranAs,
+      undone: task.busy ? undefined : node.undone,
     };
   });
   return { set: { nodes } };
@@ -107,4 +126,5 @@ export function keepAccount(plan: PlanContext, { account, at }: Extract<PlanEven
 }
 
 /** Tells each task whose work has now reached the base. */
-export const integrate = (tasks: string[]): Message[] => tasks.map((id) => tell('task', id, { type: 'integrated' }));
+export const integrate = (tasks: string[], commits: Record<string, string> = {}): Message[] =>
+  tasks.map((id) => tell('task', id, { type: 'integrated', commit: commits[id] }));

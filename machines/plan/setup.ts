@@ -4,6 +4,7 @@ import { audit, tell, type Message } from '../messages.js';
 import { namingFor } from '../naming.js';
 import type { Tag } from '../tags.js';
 import type { PlanContext, PlanEvent } from './context.js';
+import { takeFindings } from './findings.js';
 import {
   allComplete,
   allInCargo,
@@ -21,7 +22,7 @@ import {
 } from './rules.js';
 import { deliversTo, firstUnsigned, hasIntegrationBranch, whyNotRunnable } from './targets.js';
 
-export type PlanEffect = 'open' | 'publish';
+export type PlanEffect = 'open' | 'confirm' | 'publish';
 
 const { when, act, take } = namingFor<PlanContext, PlanEvent>();
 
@@ -45,21 +46,21 @@ export const planSetup = setup({
       "The task is in the plan, and its run delivers to the plan's target.",
       (plan, event) => event.type === 'carry_on' && hasTask(plan, event.taskId) && deliversTo(plan, event.destination),
     ),
-    noLongerItsTask: when(
-      "An edit has taken the task out of the plan, and its run delivers to the plan's target.",
-      (plan, event) => event.type === 'carry_on' && !hasTask(plan, event.taskId) && deliversTo(plan, event.destination),
-    ),
     mayLand: when(
       'It has an integration branch, and a person has signed all on it that needs a review.',
       (plan, event) => event.type === 'land' && hasIntegrationBranch(plan) && !firstUnsigned(plan, event.unsigned),
     ),
     behindBase: when(
-      'The base has commits that the integration branch lacks.',
+      'The base has commits that the integration branch lacks, or that branch has some that must go.',
       (_, event) => event.type === 'opened' && event.update !== null,
     ),
     quiet: when('None of its tasks is running.', (plan) => !isBusy(plan)),
     nothingLeftToRun: when('No task is running or can start.', (plan) => !isBusy(plan) && toStart(plan).length === 0),
     allOnBase: when('Every task is on the base.', allOnBase),
+    somethingUndone: when(
+      "A task's work is no longer on the target, or one of its criteria fails there.",
+      (_, event) => event.type === 'confirmed' && event.removed.length + event.undone.length > 0,
+    ),
     broughtAlong: when(
       'Its last task has reached the base with another plan of the same branch.',
       (plan, event) => event.type === 'task.reported' && allOnBase(plan),
@@ -97,11 +98,16 @@ export const planSetup = setup({
     leaveTrain: act(({ name, version }, _, branch: 'base' | 'target') => ({
       say: version ? [tell('train', version[branch], { type: 'withdraw', id: name })] : [],
     })),
+    takeFindings: take('confirmed', takeFindings),
     noteDelivery: take('published', (_, { delivery }) => ({ set: { delivery } })),
     integrateAll: act((plan) => ({ say: integrate(deliveredTasks(plan)) })),
-    integrateCargo: take('landed', ({ cargo }, { landing }) => ({
-      set: { delivery: { outcome: 'merged', commit: landing.commit, url: null } },
-      say: integrate(cargo?.tasks ?? []),
+    integrateCargo: take('landed', ({ cargo, nodes }, { landing }) => ({
+      set: {
+        delivery: { outcome: 'merged', commit: landing.commit, url: null },
+        // The train has just run their criteria.
+        nodes: nodes.map((node) => ({ ...node, undone: undefined })),
+      },
+      say: integrate(cargo?.tasks ?? [], landing.replayed),
     })),
     noteBounce: take('bounced', (_, { bounce }) => ({ set: { bounce }, say: [audit('plan_unmerged', { ...bounce })] })),
     noteFault: take('fault', (_, { fault }) => ({ set: { halt: haltOfFault(fault, 'pre') } })),

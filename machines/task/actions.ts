@@ -4,7 +4,7 @@ import { currentJob, NO_ATTEMPT, NO_WORK, withChanges, type TaskChanges, type Ta
 import type { TaskEvent } from './events.js';
 import { endAttempt, startAttempt, takeCapture, takePartialWork } from './rules/attempts.js';
 import { acceptAsIs, acceptSpec, proceed, proceedAsSigned, refuse } from './rules/decisions.js';
-import { board, rework, takeBounce, verify } from './rules/delivery.js';
+import { board, rework, takeBounce, takeRemoval, verify } from './rules/delivery.js';
 import { closeExecution, openExecution } from './rules/executions.js';
 import { countHalt, HALTS, takeFault, type NamedHalt } from './rules/halts.js';
 import { takeJudgement } from './rules/judgement.js';
@@ -58,9 +58,14 @@ const duringDelivery = {
   takeLanding: take('landed', (_, { landing }) => ({
     set: { delivery: { landing, bounce: null }, memory: { blockedBy: [] } },
   })),
-  reachBase: act(({ delivery: { landing }, version }) => ({
-    set: { delivery: { landing: landing && { ...landing, branch: version.base, onBase: true } } },
+  reachBase: take('integrated', ({ delivery: { landing }, version }, { commit }) => ({
+    set: {
+      delivery: {
+        landing: landing && { ...landing, commit: commit ?? landing.commit, branch: version.base, onBase: true },
+      },
+    },
   })),
+  takeRemoval: take('removed', takeRemoval),
   takeUrl: take('published', (_, { url }) => ({ set: { delivery: { url, bounce: null } } })),
   takeBounce: take('bounced', takeBounce),
   rework: act(rework),

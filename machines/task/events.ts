@@ -36,8 +36,12 @@ export type TaskEvent = { at: number } & (
   | { type: 'woke' }
   | { type: 'published'; url: string | null }
   | TrainNews
-  /** The integration branch that holds this task has reached the base. */
-  | { type: 'integrated' }
+  /** The integration branch that holds this task has reached the base, as `commit` if it was replayed. */
+  | { type: 'integrated'; commit?: string }
+  /** Its plan has found that `branch` no longer holds the work that landed there. */
+  | { type: 'removed'; branch: string; work: SavedWork | null }
+  /** It was deleted from its plan after it had passed. */
+  | { type: 'dropped' }
   | { type: 'worktree.kept'; path: string | null; work: SavedWork | null }
   | { type: 'spent'; usage: Usage }
   | { type: 'noted'; note: string }

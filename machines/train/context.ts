@@ -3,7 +3,7 @@ import { faultSchema, flag, maybeText, number, text, texts, type Fault } from '.
 
 /** Work that waits to land on a target. */
 export const memberSchema = z.object({
-  /** Who is told the outcome. A task becomes one commit; a plan's branch is merged with its history. */
+  /** Who is told the outcome. A task becomes one commit; a plan's branch is merged, unless `replay` is set. */
   kind: z.enum(['task', 'plan']),
   id: text,
   jobId: text,
@@ -18,7 +18,15 @@ export const memberSchema = z.object({
   rules: text,
   /** A tree that has already passed this member's gates. */
   passedTree: maybeText,
+  /**
+   * `land`: the tasks' commits up to `commit` are replayed on the target. `rebuild`: those of the target are replayed
+   * on `commit`, and the result replaces the target.
+   */
+  replay: z.optional(z.enum(['land', 'rebuild'])),
 });
+
+/** By task, the commit that a replay made of its work. */
+const replayedSchema = z.optional(z.record(text, text));
 
 export const landingSchema = z.object({
   branch: text,
@@ -26,6 +34,7 @@ export const landingSchema = z.object({
   /** The target already had this content, so no commit was made. */
   empty: flag,
   onBase: flag,
+  replayed: replayedSchema,
 });
 
 /** Why work did not land. */
@@ -37,7 +46,7 @@ export const bounceSchema = z.object({
 
 /** What became of one member when the batch was stacked on the tip. */
 const placementSchema = z.discriminatedUnion('as', [
-  z.object({ id: text, as: z.enum(['stacked', 'empty', 'already_merged']), commit: text }),
+  z.object({ id: text, as: z.enum(['stacked', 'empty', 'already_merged']), commit: text, replayed: replayedSchema }),
   z.object({ id: text, as: z.literal('conflict'), files: texts }),
   // It conflicts only with members ahead of it, which may yet fail.
   z.object({ id: text, as: z.literal('deferred') }),

@@ -11,7 +11,10 @@ const EMPTY = { batch: [], candidate: null, setback: null, leaving: [] };
 export function depart({ suspects, waiting }: TrainContext): Partial<TrainContext> {
   const [suspect, ...rest] = suspects;
   if (suspect) return { ...EMPTY, batch: suspect, suspects: rest };
-  const together = (member: Member): boolean => member.rules === waiting[0]?.rules;
+  const [first] = waiting;
+  // A rebuild replaces the tip that others would be stacked on, so it goes alone.
+  const together = (member: Member): boolean =>
+    member === first || (member.rules === first?.rules && member.replay !== 'rebuild' && first.replay !== 'rebuild');
   return { ...EMPTY, batch: waiting.filter(together), waiting: waiting.filter((member) => !together(member)) };
 }
 
@@ -22,6 +25,12 @@ export function withdraw({ waiting, suspects }: TrainContext, id: string): Train
     set: { waiting: others(waiting), suspects: suspects.map(others).filter((group) => group.length > 0) },
     say: leaver.map((member) => inform(member, { type: 'withdrawn' })),
   };
+}
+
+function conflictDetail({ replay, base }: Member, target: string, files: string): string {
+  if (replay !== 'rebuild') return `It conflicts with ${target} in ${files}.`;
+  const remedy = `Put back any deleted task that they build on, or delete ${target} and run the plan with --reset.`;
+  return `The tasks' commits cannot be replayed on ${base}: they conflict in ${files}. ${remedy}`;
 }
 
 export function place(train: TrainContext, candidate: Candidate): TrainUpdate {
@@ -35,7 +44,7 @@ export function place(train: TrainContext, candidate: Candidate): TrainUpdate {
     else if (placement.as !== 'conflict') batch.push(member);
     else {
       const { files } = placement;
-      const detail = `It conflicts with ${train.target} in ${files.slice(0, 20).join(', ')}.`;
+      const detail = conflictDetail(member, train.target, files.slice(0, 20).join(', '));
       say.push(inform(member, { type: 'bounced', bounce: { outcome: 'merge_conflict_escalated', detail, files } }));
     }
   }
@@ -74,6 +83,7 @@ export function settle({ batch, candidate, target }: TrainContext): TrainUpdate 
       commit: placement.commit,
       empty: placement.as === 'empty',
       onBase: member.base === target,
+      ...(placement.replayed && { replayed: placement.replayed }),
     };
     return [inform(member, { type: 'landed', landing })];
   });

@@ -4,6 +4,7 @@ import type { QueueEffect } from '../../machines/queue/chart.js';
 import type { TaskEffect } from '../../machines/task/setup.js';
 import type { TrainEffect } from '../../machines/train/chart.js';
 import { announce } from './job/announce.js';
+import { confirm } from './plan/confirm.js';
 import { open } from './plan/open.js';
 import { publish as publishPlan } from './plan/publish.js';
 import { admit } from './queue/admit.js';
@@ -35,7 +36,7 @@ const task: Record<TaskEffect, Effect<'task'>> = {
   ...{ judge, diagnose, learn, sleep, publish, stop, keepWorktree, discard },
 };
 const train: Record<TrainEffect, Effect<'train'>> = { assemble, gate, land };
-const plan: Record<PlanEffect, Effect<'plan'>> = { open, publish: publishPlan };
+const plan: Record<PlanEffect, Effect<'plan'>> = { open, confirm, publish: publishPlan };
 const queue: Record<QueueEffect, Effect<'queue'>> = { admit };
 
 /** What each name in a state's `meta.effect` does. */

@@ -1,6 +1,6 @@
 import type { Outcome, PlanTaskOutcome } from '../../machines/outcome.js';
 import type { Account } from '../../machines/plan/context.js';
-import { NO_DELIVERY } from '../../machines/schemas.js';
+import { NO_DELIVERY, type CriterionResult } from '../../machines/schemas.js';
 import { standing, type Snapshot } from '../../machines/step.js';
 import { taskOutcome } from '../../machines/task/outcome.js';
 import type { Document } from '../store/documents.js';
@@ -26,8 +26,14 @@ export function waitingUntil({ value, context: { run } }: Snapshot<'task'>): str
   return value === 'waiting' && run.waiting ? isoTime(run.waiting.until) : null;
 }
 
-export function criteriaOf(context: Context, outcome: Outcome | null): Outcome['criteria'] {
-  return (outcome?.criteria ?? []).map(({ text, failures, ...criterion }) => ({
+/** `undone` are the results from its plan's end, which replace the task's own. */
+export function criteriaOf(
+  context: Context,
+  outcome: Outcome | null,
+  undone: CriterionResult[] = [],
+): Outcome['criteria'] {
+  const criteria = (outcome?.criteria ?? []).map((each) => ({ ...each, ...undone.find(({ id }) => id === each.id) }));
+  return criteria.map(({ text, failures, ...criterion }) => ({
     ...criterion,
     text: redacted(context, text),
     failures: failures.map(({ hint, output }) => ({ hint: redacted(context, hint), output })),
@@ -46,7 +52,7 @@ const NOT_RUN: Facts = {
   criteria: [],
 };
 
-function factsOf(context: Context, { taskId, jobId }: PlanTaskOutcome, live: boolean): Facts {
+function factsOf(context: Context, { taskId, jobId, undone }: PlanTaskOutcome, live: boolean): Facts {
   if (!taskId || !jobId) return NOT_RUN;
   const job = load(context, 'job', jobId);
   const task = live || !job.snapshot.context.outcome ? standing(load(context, 'task', taskId).snapshot) : null;
@@ -60,7 +66,7 @@ function factsOf(context: Context, { taskId, jobId }: PlanTaskOutcome, live: boo
     cost: task ? costOfUsage(task.context.ledger.usage) : costOfSpend(job.snapshot.context.spend),
     halt: outcome?.halt ?? null,
     delivery: outcome?.delivery ?? NO_DELIVERY,
-    criteria: criteriaOf(context, outcome),
+    criteria: criteriaOf(context, outcome, undone),
   };
 }
 

@@ -16,7 +16,7 @@ import { isoTime } from './amounts.js';
 import type { Context } from './context.js';
 import { costOfUsage } from './costs.js';
 import { criteriaOf, waitingUntil } from './plan-tasks.js';
-import { find, load, page, type Paging } from './records.js';
+import { find, load, orDamaged, page, type Paging } from './records.js';
 import { allRedacted, redacted } from './redacted.js';
 import type { TaskListView, TaskSummary, TaskView } from './views/task.js';
 
@@ -96,12 +96,15 @@ export async function getTask(context: Context, id: string, { diff = false } = {
     const { spec, guidance, module } = readBlob(context.repository.stateDir, 'task', blob);
     return allRedacted(context, { spec, guidance, module });
   };
+  const { plan } = task.identity;
+  const nodes = orDamaged([], id, () => (plan ? load(context, 'plan', plan.name).snapshot.context.nodes : [])).flat();
+  const node = nodes.find((each) => each.task?.taskId === task.identity.id);
   return {
     ...taskSummary(context, document),
     ...wording(task.version.blob),
     jobs: task.identity.jobs,
     worktree: task.work.worktree,
-    criteria: criteriaOf(context, taskOutcome(standing(document.snapshot))),
+    criteria: criteriaOf(context, taskOutcome(standing(document.snapshot)), node?.undone),
     validator_results: resultsOf(lastJudgement(task)),
     diagnosis: task.run.diagnosis,
     checkpoint: lastCheckpoint(task),

@@ -19,7 +19,8 @@ const MAX_OPENERS = 50;
 const KNOWN = [...HINT_KINDS, ...STRUCTURAL_KINDS, 'proves'].join('|');
 const KNOWN_OPENER = String.raw`\[ ?"?(?:(?:${KNOWN}) ?:(?!//)|manual ?\](?!\())`;
 // Also matches unknown kinds at the end of a line, so that a misspelt hint is an error instead of being ignored.
-const OPENER = String.raw`${KNOWN_OPENER}|\[ ?[a-z][\w-]{0,30} ?:(?!//)|\[(?:${KNOWN}) |\["(?:\s|\\[a-z])*(?:${KNOWN})(?:\s|\\[a-z]|:|"\])`;
+// `[once]` is not among the known ones, so in the middle of a sentence it is only text.
+const OPENER = String.raw`${KNOWN_OPENER}|\[ ?once ?\]|\[ ?[a-z][\w-]{0,30} ?:(?!//)|\[(?:${KNOWN}) |\["(?:\s|\\[a-z])*(?:${KNOWN})(?:\s|\\[a-z]|:|"\])`;
 const STARTS_KNOWN = new RegExp(KNOWN_OPENER, 'iy');
 const HAS_KNOWN = new RegExp(KNOWN_OPENER, 'i');
 const BOUNDARY = new RegExp(String.raw`[\s.,;]*(?:$|${OPENER})`, 'iy');

@@ -12,6 +12,7 @@ export interface PlacedCriterion {
   line: number;
   hints: { hint: Hint; line: number; bracket: Bracket }[];
   proves: string[];
+  once: boolean;
   /** True when it has no hint, not even a malformed one, so that a model must decide it. */
   needsJudge: boolean;
 }
@@ -50,6 +51,11 @@ function addHint(criterion: PlacedCriterion, bracket: Bracket, line: number, pro
     for (const id of payload.split(',')) criterion.proves.push(id.trim());
     return;
   }
+  if (kind === 'once') {
+    criterion.once = true;
+    if (payload !== '') problems.push(error(line, '[once] takes no value.', 'Write [once] after the hints.'));
+    return;
+  }
   criterion.needsJudge = false;
   try {
     criterion.hints.push({ hint: parseHint(bracket.source), line, bracket });
@@ -60,7 +66,15 @@ function addHint(criterion: PlacedCriterion, bracket: Bracket, line: number, pro
 }
 
 function readCriterion(lines: Line[], id: string, problems: Problem[]): PlacedCriterion {
-  const criterion: PlacedCriterion = { id, text: '', line: lines[0]!.number, hints: [], proves: [], needsJudge: true };
+  const criterion: PlacedCriterion = {
+    id,
+    text: '',
+    line: lines[0]!.number,
+    hints: [],
+    proves: [],
+    once: false,
+    needsJudge: true,
+  };
   const reject = (line: number, message: string, remedy: string): void => {
     criterion.needsJudge = false;
     problems.push(error(line, message, remedy));

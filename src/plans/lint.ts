@@ -16,6 +16,18 @@ function provesNothing(hint: Hint): boolean {
   return ['a', '#', '0'].every((text) => pattern.test(text));
 }
 
+/** Warns of a `[once]` that changes nothing. */
+export function lintOnce(criteria: PlacedCriterion[], problems: Problem[]): void {
+  for (const { once, hints, text, line } of criteria) {
+    if (once && hints.every(({ hint }) => hint.kind === 'manual')) {
+      const message = '[once] changes nothing here, since only automated hints are checked again.';
+      problems.push(warning(line, message, 'Remove it, or add a hint.'));
+    } else if (!once && /(?<!`)\[once\](?![`(])/i.test(text)) {
+      problems.push(warning(line, 'This [once] is read as text.', 'Put it at the end of the line, with the hints.'));
+    }
+  }
+}
+
 /** Warns of checks that cannot fail, and of checks on files that the coder may not change. */
 export function lintHints(criteria: PlacedCriterion[], frozen: string[], problems: Problem[]): void {
   const isFrozen = picomatch(frozen, { dot: true });

@@ -1,7 +1,7 @@
 import type { Protocol } from '../config/protocol.js';
 import { readCriteria } from './criteria.js';
 import { checkGraph } from './graph.js';
-import { lintHints, lintNeeds, lintRequirements } from './lint.js';
+import { lintHints, lintNeeds, lintOnce, lintRequirements } from './lint.js';
 import { markLines, proseOf, splitLines } from './markdown.js';
 import { readMetadata, type Metadata } from './metadata.js';
 import { sectionsOf, type Sections, type TaskOutline } from './outline.js';
@@ -48,6 +48,7 @@ function readTask(outline: TaskOutline, protocol: Protocol | undefined, problems
     problems.push(error(line, `Task "${outline.name}" asks for nothing.`, 'Give it a description.'));
   }
   lintHints(criteria, [...metadata.frozen, ...(protocol?.protected ?? [])], problems);
+  lintOnce(criteria, problems);
   lintRequirements(outline.requirements, criteria, problems);
   if (protocol)
     lintNeeds({ module: metadata.module, moduleLine: lineOf(outline, 'module') }, criteria, protocol, problems);
@@ -55,7 +56,12 @@ function readTask(outline: TaskOutline, protocol: Protocol | undefined, problems
     name: outline.name,
     title: outline.title || outline.name,
     description,
-    criteria: criteria.map(({ id, text, hints }) => ({ id, text, hints: hints.map(({ hint }) => hint) })),
+    criteria: criteria.map(({ id, text, hints, once }) => ({
+      id,
+      text,
+      hints: hints.map(({ hint }) => hint),
+      ...(once && { once }),
+    })),
     ...metadata,
     line,
   };

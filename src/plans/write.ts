@@ -13,6 +13,8 @@ export interface TaskDraft {
   spec: string;
   /** Hints without their brackets. Each becomes a criterion. */
   checks?: string[];
+  /** Those of `checks` that are marked `[once]`. */
+  once?: string[];
   wave?: number;
   depends_on?: string[];
   module?: string;
@@ -38,9 +40,14 @@ function titleFor(spec: string): string {
   return chars.length > MAX_TITLE ? `${chars.slice(0, MAX_TITLE - 1).join('')}…` : chars.join('');
 }
 
-function assertTask({ task_id, spec, checks, wave, depends_on, module }: TaskDraft): void {
+function assertTask({ task_id, spec, checks, once, wave, depends_on, module }: TaskDraft): void {
   for (const name of [task_id, ...(depends_on ?? [])]) assertName('task', name);
   checks?.forEach(parseHint);
+  const unknown = once?.find((check) => !checks?.includes(check));
+  if (unknown !== undefined) {
+    const message = `${JSON.stringify(unknown)} is in once, but not in checks.`;
+    throw new Refusal('bad_task', message, 'Give it in both, with the same text.');
+  }
   if (spec.trim() === '') throw new Refusal('bad_task', `Task "${task_id}" has no spec.`, 'Say what must be done.');
   if (wave !== undefined && KEYS.wave.read(String(wave)) === undefined) {
     throw new Refusal('bad_task', `${wave} cannot be a wave.`, 'Give a whole number.');
@@ -65,13 +72,15 @@ function taskBlock(task: TaskDraft, old?: TaskOutline): string {
   const fields = (['dependsOn', 'wave', 'module'] as const).filter((field) => given[field] !== undefined);
   const kept = old?.metadata.filter((entry) => !fields.some((field) => field === entry.field)) ?? [];
   const title = old?.title && old.title !== titleFor(proseOf(old.description)) ? old.title : titleFor(task.spec);
+  const criterion = (check: string): string =>
+    `- [ ] ${bracketed(check)}${task.once?.includes(check) ? ' [once]' : ''}`;
   return [
     `## Task: ${task.task_id}${title && ` — ${title}`}`,
     ...kept.map(({ line }) => line.text),
     ...fields.map((field) => `**${KEYS[field].key}**: ${given[field]}`),
     ...section('Requirements', task.checks ? [] : typed(old?.requirements)),
     ...section('Description', [embed(task.spec)]),
-    ...section('Acceptance Criteria', task.checks?.map((check) => `- [ ] ${bracketed(check)}`) ?? typed(old?.criteria)),
+    ...section('Acceptance Criteria', task.checks?.map(criterion) ?? typed(old?.criteria)),
     '',
   ].join('\n');
 }

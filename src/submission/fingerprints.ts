@@ -27,6 +27,7 @@ function hintFields(hint: Hint): object {
   }
 }
 
+/** `once` is left out, so that marking a criterion reopens no task. */
 const criterionFields = ({ id, text, hints }: Criterion): object => ({ id, text, hints: hints.map(hintFields) });
 
 export const instructionsFingerprint = ({ spec, guidance }: FrozenTask): string => digest([spec, guidance]);

@@ -17,6 +17,8 @@ export function taskEvents({ work: { saved: work }, version }: TaskContext, tree
   });
   return [
     ...plain('archived', 'slot.granted', 'woke', 'withdrawn', 'integrated', 'cancel', 'abandon', 'revoke', 'learned'),
+    { type: 'dropped' },
+    { type: 'removed', branch: 'main', work },
     { type: 'offered', worktree: '/w' },
     { type: 'claim', key: 'k', worker: null, leaseMs: 1 },
     { type: 'hand_in', key: 'k', checkpoint: { blockers: [], failed_criteria: [] } },
@@ -132,6 +134,7 @@ export function planEvents({ nodes }: PlanContext): any[] {
     { type: 'task.started', name: 'a', report: report('in_progress') },
     ...(nodes[0]?.task?.busy ? reports.map((said) => ({ type: 'task.reported', name: 'a', report: said })) : []),
     ...['kept', 'merged'].map((outcome) => ({ type: 'published', delivery: { outcome, commit: 'c', url: null } })),
+    ...[[], [{ name: 'a', branch: 'main', work: null }]].map((removed) => ({ type: 'confirmed', removed, undone: [] })),
     { type: 'account', account: { task: 'a', status: 'done', who: 'operator', notes: null } },
     ...plain('cancel', 'withdrawn'),
     make.landed(),

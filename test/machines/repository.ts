@@ -42,6 +42,7 @@ export class Repository {
     if (this.roll.chance(this.trouble.odds / 8)) return make.fault();
     if (kind === 'task') return this.forTask(effect, context);
     if (kind === 'train') return this.forTrain(effect, context);
+    if (effect === 'confirm') return { type: 'confirmed', removed: [], undone: [] };
     if (effect === 'publish')
       return { type: 'published', delivery: { outcome: 'kept', commit: this.tips.side, url: null } };
     const { main, side } = this.tips;

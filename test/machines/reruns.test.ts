@@ -187,9 +187,10 @@ test('a task that was edited while it waited for a person runs as edited before 
 });
 
 test('a reset remembers that a task was red, unless it was edited and never done', () => {
+  const ending = (status: string) => (status === 'completed' ? [{ type: 'confirmed', removed: [], undone: [] }] : []);
   const after = (status: string, run: object) =>
-    play('plan', planWith({ ...report(status, status === 'completed'), redUnder: ['i'] }), run).context.nodes[0]
-      .redUnder;
+    play('plan', planWith({ ...report(status, status === 'completed'), redUnder: ['i'] }), ...ending(status), run)
+      .context.nodes[0].redUnder;
   expect([
     after('blocked', runPlan('main', true)),
     after('completed', editedRun(true)),

@@ -67,7 +67,12 @@ test('a task that finishes while its plan is landing is not reported as on the b
 
 test('a plan does not land work that awaits review', () => {
   const unsigned = planAfter({ ...report('completed'), pendingReview: ['Look at it'] });
-  const kept = play('plan', unsigned, { type: 'published', delivery: { outcome: 'kept', commit: 'c', url: null } });
+  const kept = play(
+    'plan',
+    unsigned,
+    { type: 'confirmed', removed: [], undone: [] },
+    { type: 'published', delivery: { outcome: 'kept', commit: 'c', url: null } },
+  );
   expect(planOutcome(standing<'plan'>(kept)).delivery.pending_review).toEqual(['a: Look at it']);
   expect(accepts('plan', kept, landPlan as any)).toBe(false);
   const signed = { type: 'task.reported', name: 'a', report: report('completed') };

@@ -1,4 +1,5 @@
 // From a pass to the target, and back to the coder when it bounces.
+import { halt } from '../../halts.js';
 import { audit, tell } from '../../messages.js';
 import type { Member } from '../../train/context.js';
 import { currentJob, lastJudgement, type TaskContext } from '../context.js';
@@ -41,6 +42,21 @@ export function board(task: TaskContext): TaskUpdate {
 export function takeBounce(task: TaskContext, { bounce }: EventOf<'bounced'>): TaskUpdate {
   const blockedBy = bounce.outcome === 'gate_failed' ? blockedByTrain(task) : task.memory.blockedBy;
   return { set: { delivery: { bounce }, memory: { blockedBy } } };
+}
+
+/** Someone may have meant to take the work out, so only a person puts it back. */
+export function takeRemoval(_: TaskContext, { branch, work }: EventOf<'removed'>): TaskUpdate {
+  const remedy = work
+    ? `The work is kept on ${work.branch}. A person lands it again with \`signalbox authorize\`.`
+    : 'Git no longer has the work. A person has it written again with `signalbox authorize`.';
+  const hint = `This task landed, but ${branch} no longer holds its change. ${remedy} To do without it, abandon it and delete it from the plan.`;
+  return {
+    set: {
+      run: { halt: halt('escalate', 'post', 'work_removed', hint) },
+      work: { saved: work },
+      delivery: { landing: null },
+    },
+  };
 }
 
 export function mayRework({ delivery: { bounce }, run, version }: TaskContext): boolean {

@@ -5,6 +5,7 @@ const retry = { guard: 'notBlind', target: '#task.restarting' } as const;
 const reopen = '#task.restarting';
 const land = { guard: 'mayLand', target: '#task.pending', actions: named('beginRun', 'land') } as const;
 const abandon = '#task.abandoned';
+const removed = { target: '#task.halting', actions: 'takeRemoval' } as const;
 const signReview = { guard: 'signsReview', actions: 'signReviews' } as const;
 const takeWorktree = { actions: 'takeWorktree' } as const;
 
@@ -90,11 +91,11 @@ export const done = taskSetup.createStateConfig({
   initial: 'kept',
   on: { reopen },
   states: {
-    merged: { description: 'On the base branch.', tags: 'completed' },
+    merged: { description: 'On the base branch.', tags: 'completed', on: { removed } },
     already_satisfied: {
       description: 'Its criteria hold on the target with no change.',
       tags: ['completed', 'reviewable'],
-      on: { integrated: { actions: 'reachBase' }, authorize: signReview },
+      on: { integrated: { actions: 'reachBase' }, dropped: abandon, authorize: signReview },
     },
     no_changes: {
       description: 'The coder changed nothing, and no criterion shows the task done.',
@@ -106,6 +107,8 @@ export const done = taskSetup.createStateConfig({
       tags: ['completed', 'kept', 'reviewable'],
       on: {
         integrated: { guard: 'onIntegrationBranch', target: 'merged', actions: 'reachBase' },
+        removed,
+        dropped: abandon,
         retry: { ...retry, guard: 'notLanded' },
         abandon: { guard: 'notLanded', target: abandon },
         authorize: signReview,
@@ -133,7 +136,7 @@ export const cancelled = taskSetup.createStateConfig({
 });
 
 export const abandoned = taskSetup.createStateConfig({
-  description: 'Given up by a person, or archived by a reset of its plan.',
+  description: 'Given up by a person, deleted from its plan, or archived by a reset of that plan.',
   tags: ['resting', 'pending'],
   meta: { effect: 'discard' },
   entry: ['clearHalt', 'forgetPass'],

@@ -20,7 +20,7 @@ export function planTools(run: EffectRun<'plan'>): {
   return { resources: resourcesOf(run, jobId, frozen.setup), frozen, jobId, ...version };
 }
 
-/** Describes a whole branch as a train member. It is merged with its history, unlike a task's single commit. */
+/** Describes a whole branch as a train member. */
 export function branchMember(
   { name, setup }: FrozenPlan,
   blob: string,

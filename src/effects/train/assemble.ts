@@ -10,6 +10,8 @@ import {
   type Merge,
   type Revision,
 } from '../../git/commits.js';
+import { replayAll } from '../../git/task-commits.js';
+import { contentsOf } from '../plan/contents.js';
 import type { Effect } from '../runtime.js';
 import { trainResources } from './shared.js';
 
@@ -29,7 +31,26 @@ export const assemble: Effect<'train'> = async (run) => {
     return bases.get(key) ?? null;
   };
 
+  const conflict = (id: string, files: string[]): Placement =>
+    head === tip ? { id, as: 'conflict', files: files.slice(0, 200) } : { id, as: 'deferred' };
+
+  const replayBranch = async ({ id, commit, branch, replay: purpose }: Member): Promise<Placement> => {
+    const [name, onto, from] =
+      purpose === 'rebuild' ? [target, await revision(git, commit), tip.commit] : [branch ?? '', head, commit];
+    const { picks, dropped, foreign } = await contentsOf(run.runtime.engine, git, name, onto.commit, from);
+    const leftOut = [...dropped, ...foreign];
+    resources.log(leftOut.map((each) => `leaving out ${each.commit.slice(0, 12)}, which is of no task of the plan`));
+    const result = await replayAll(git, picks, onto, {
+      whole: leftOut.length > 0 ? null : from,
+      sign: setup.signCommits,
+    });
+    if ('conflicts' in result) return conflict(id, result.conflicts);
+    head = result.head;
+    return { id, as: 'stacked', commit: head.commit, replayed: result.commits };
+  };
+
   const place = async (member: Member): Promise<Placement> => {
+    if (member.replay) return replayBranch(member);
     const { id, commit, start } = member;
     const base = await baseOf(member);
     if (base === commit) return { id, as: 'already_merged', commit };
@@ -41,8 +62,7 @@ export const assemble: Effect<'train'> = async (run) => {
       start === null || base === start
         ? await mergeTrees(git, head.commit, commit)
         : await replay(git, start, commit, head);
-    if (merge.conflicts.length > 0)
-      return head === tip ? { id, as: 'conflict', files: merge.conflicts.slice(0, 200) } : { id, as: 'deferred' };
+    if (merge.conflicts.length > 0) return conflict(id, merge.conflicts);
     if (merge.tree === head.tree && start !== null) return { id, as: 'empty', commit: head.commit };
 
     const title = (): string => resources.redactor()(run.runtime.engine.store.blob('task', member.blob).title);

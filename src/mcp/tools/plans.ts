@@ -45,6 +45,7 @@ const planTask = {
   task_id: text.describe('A name that you choose.'),
   spec: text,
   checks,
+  once: z.array(text).optional().describe('The checks that later tasks may undo.'),
   wave: z.int().min(0).optional(),
   depends_on: z.array(text).optional(),
   module: optionalText,

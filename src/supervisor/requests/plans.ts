@@ -2,10 +2,11 @@ import { newPlan } from '../../../machines/plan/context.js';
 import { noBranchToLand } from '../../../machines/plan/refusals.js';
 import { targetOf } from '../../../machines/plan/targets.js';
 import { pendingReviews } from '../../../machines/task/rules/reviews.js';
+import { contentsOf } from '../../effects/plan/contents.js';
 import { branchMember } from '../../effects/plan/shared.js';
 import { jobGit } from '../../effects/resources.js';
 import { freeBranchName } from '../../git/branches.js';
-import { findRevision, tasksBetween } from '../../git/commits.js';
+import { findRevision } from '../../git/commits.js';
 import type { Setup } from '../../store/blobs.js';
 import type { Caller } from '../../submission/caller.js';
 import { refusalFor } from '../../system/errors.js';
@@ -44,7 +45,8 @@ export const landPlan: Handler<'land_plan'> = async (runtime, { caller, plan: fr
   const git = jobGit(runtime, caller.environment);
   const tip = version && (await findRevision(git, `refs/heads/${version.target}`));
   if (!version || !tip) throw refusalFor(noBranchToLand(name));
-  const tasks = await tasksBetween(git, `refs/heads/${version.base}`, tip.commit);
+  const { picks } = await contentsOf(engine, git, version.target, `refs/heads/${version.base}`, tip.commit);
+  const tasks = [...new Set(picks.flatMap((pick) => pick.tasks))];
 
   return () => {
     const unsigned = tasks.filter((id) => {
@@ -54,7 +56,11 @@ export const landPlan: Handler<'land_plan'> = async (runtime, { caller, plan: fr
     const resumes = engine.context('plan', name).jobs.at(-1);
     const jobId = startJob(runtime, { kind: 'plan', subject: name, title: version.title, caller, resumes });
     const blob = engine.store.putBlob('plan', frozen);
-    const member = { ...branchMember(frozen, blob, jobId, version.target, tip.commit), base: version.base };
+    const member = {
+      ...branchMember(frozen, blob, jobId, version.target, tip.commit),
+      base: version.base,
+      replay: 'land' as const,
+    };
     engine.demand('plan', name, { type: 'land', jobId, member, tasks, unsigned });
     return { jobId };
   };

@@ -1,0 +1,96 @@
+// What belongs on an integration branch, and what must hold there.
+import type { PlanContext } from '../../../machines/plan/context.js';
+import { nodeStatus } from '../../../machines/plan/schedule.js';
+import type { Criterion } from '../../../machines/schemas.js';
+import type { TaskContext } from '../../../machines/task/context.js';
+import { TRAILER } from '../../git/commits.js';
+import type { Git } from '../../git/git.js';
+import { commitsBetween, type Landed, type LoggedCommit } from '../../git/task-commits.js';
+import type { Machines } from '../runtime.js';
+
+export interface Contents {
+  /** The tasks' commits that the base lacks, oldest first. */
+  picks: LoggedCommit[];
+  /** Commits of tasks that their plan no longer has. */
+  dropped: LoggedCommit[];
+  /** Commits of no task of this branch, such as those that were amended out of the base. */
+  foreign: LoggedCommit[];
+  /** Commits that an earlier `land` has replayed on the base. */
+  landed: LoggedCommit[];
+}
+
+export const findTask = (engine: Machines, id: string): TaskContext | undefined =>
+  engine.find('task', id)?.document.snapshot.context;
+
+/** A task belongs by its name, since after a reset its commit stays and stands for the new task of that name. */
+function kindOf(engine: Machines, branch: string, { tasks }: LoggedCommit): keyof Contents {
+  const places = tasks.flatMap((id) => {
+    const task = findTask(engine, id);
+    return (task?.version.target === branch && task.identity.plan) || [];
+  });
+  if (places.length === 0) return 'foreign';
+  const isPlanned = places.some(({ name, task }) =>
+    engine.find('plan', name)?.document.snapshot.context.nodes.some((node) => node.name === task),
+  );
+  return isPlanned ? 'picks' : 'dropped';
+}
+
+/** A task's branch that was merged by hand can hold fixes without its trailer. This gives them one. */
+async function withFixesNamed(engine: Machines, git: Git, commits: LoggedCommit[]): Promise<LoggedCommit[]> {
+  const owners = new Map<string, string>();
+  for (const id of new Set(commits.flatMap(({ tasks }) => tasks))) {
+    const { source, saved } = findTask(engine, id)?.work ?? {};
+    if (source !== 'merged_by_hand' || !saved || !commits.some(({ commit }) => commit === saved.commit)) continue;
+    for (const { commit } of await commitsBetween(git, saved.start, saved.commit)) owners.set(commit, id);
+  }
+  return commits.map((each) => {
+    const id = each.tasks.length === 0 && owners.get(each.commit);
+    // Without a parent it is never reused as it is, so the trailer reaches its message.
+    return id ? { ...each, parent: null, tasks: [id], message: `${each.message}\n\n${TRAILER}: ${id}` } : each;
+  });
+}
+
+/** Sorts the commits that `tip`, of the integration branch `branch`, has and the commit `base` lacks. */
+export async function contentsOf(
+  engine: Machines,
+  git: Git,
+  branch: string,
+  base: string,
+  tip: string,
+): Promise<Contents> {
+  const [own, onBase] = await Promise.all([commitsBetween(git, base, tip), commitsBetween(git, tip, base)]);
+  // A replay keeps the author's date, which tells the commits of a reopened task apart.
+  const marks = ({ tasks, author }: LoggedCommit): string[] => tasks.map((id) => `${id} ${author.date}`);
+  const replayed = new Set(onBase.flatMap(marks));
+  const contents: Contents = { picks: [], dropped: [], foreign: [], landed: [] };
+  for (const commit of await withFixesNamed(engine, git, own)) {
+    const isLanded = marks(commit).some((mark) => replayed.has(mark));
+    contents[isLanded ? 'landed' : kindOf(engine, branch, commit)].push(commit);
+  }
+  return contents;
+}
+
+export interface Finished {
+  name: string;
+  task: TaskContext;
+  onBase: boolean;
+  /** Null if it needed no commit. */
+  work: Landed | null;
+  /** Those that are not marked `[once]` in the plan as it last ran. Marking one does not reopen its task. */
+  criteria: Criterion[];
+}
+
+export function finishedTasks(engine: Machines, { version, nodes }: PlanContext): Finished[] {
+  const planned = version ? engine.store.blob('plan', version.blob).plan.tasks : [];
+  return nodes.flatMap((node, index) => {
+    if (!node.task || nodeStatus(node) !== 'completed') return [];
+    const { taskId: id, landed: onBase } = node.task;
+    const task = engine.context('task', id);
+    const { landing } = task.delivery;
+    const work = landing && !landing.empty ? { id, commit: landing.commit } : null;
+    const criteria = planned[index]?.criteria.filter(({ once }) => !once) ?? [];
+    return { name: node.name, task, onBase, work, criteria };
+  });
+}
+
+export const workOf = (tasks: Finished[]): Landed[] => tasks.flatMap(({ work }) => work ?? []);
