@@ -11,11 +11,14 @@ coder:
 ${agent ? '' : '  # No agent was found on PATH: install this one, or name another.\n'}\
   agent: ${agent ?? 'claude'} # claude | codex | gemini | opencode | command | external
 
-# Installs what a fresh worktree needs. It runs again only when its inputs change.
+# Installs what a fresh worktree needs. It runs again only when its inputs, or other files that it read, change.
 ${prepare ? `prepare:\n  command: ${inline(prepare.command)}\n  inputs: ${inline(prepare.inputs)}` : '# prepare: make deps'}
 
 # Ignored files that worktrees need. They are never committed.
 ${copy.length > 0 ? `copy: ${inline(copy)}` : '# copy: [.env]'}
+
+# Runs for every tree, before any hint, validator or test.
+# build: make
 
 # Every change must pass this. Work that nothing checked never reaches the base branch.
 ${test ? `test: ${inline(test)}` : '# test: make test'}

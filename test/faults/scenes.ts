@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { waitFor, type Sandbox } from '../support/sandbox.js';
 
 export const MERGE = { delivery: 'merge', test: 'true' };
@@ -63,3 +63,12 @@ export const planOf = (tasks: Record<string, string[]>): string =>
         `## Task: ${name} — Do ${name}\n\n**Depends-on**: [${needs}]\n\n### Acceptance Criteria\n\n- [ ] done [file-exists: ${name}.txt]\n`,
     )
     .join('\n')}`;
+
+export const CRATE = '[package]\nname = "sum"\nversion = "0.1.0"\nedition = "2021"\n';
+
+/** rustup finds no toolchain from a fresh home, so the toolchain's own programs go on the PATH. */
+export function withRust(box: Sandbox): Sandbox {
+  const rust = join(execFileSync('rustc', ['--print', 'sysroot'], { encoding: 'utf8' }).trim(), 'bin');
+  box.env.PATH = box.env.PATH!.replace(delimiter, rust === '/usr/bin' ? delimiter : `${delimiter}${rust}${delimiter}`);
+  return box;
+}

@@ -1,22 +1,13 @@
-import { execFileSync } from 'node:child_process';
-import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterEach, describe, expect, test } from '@jest/globals';
 import { confinementAvailable } from '../../src/system/confine.js';
 import { sandboxes, type Sandbox, type SandboxOptions } from '../support/sandbox.js';
-import { filesOn, findings, notesOf, ONE_TRY, sh } from './scenes.js';
+import { CRATE, filesOn, findings, notesOf, ONE_TRY, sh, withRust } from './scenes.js';
 
 const sandbox = sandboxes(afterEach);
 const JEST = fileURLToPath(new URL('../../node_modules/jest/bin/jest.js', import.meta.url));
-const CRATE = '[package]\nname = "sum"\nversion = "0.1.0"\nedition = "2021"\n';
 
-/** rustup finds no toolchain from a fresh home, so the toolchain's own programs go on the PATH. */
-function withTools(options: SandboxOptions): Sandbox {
-  const box = sandbox(options);
-  const rust = join(execFileSync('rustc', ['--print', 'sysroot'], { encoding: 'utf8' }).trim(), 'bin');
-  box.env.PATH = box.env.PATH!.replace(delimiter, rust === '/usr/bin' ? delimiter : `${delimiter}${rust}${delimiter}`);
-  return box;
-}
+const withTools = (options: SandboxOptions): Sandbox => withRust(sandbox(options));
 
 describe('installs and tests work confined, with their caches in the home folder', () => {
   async function lands(box: Sandbox, files: string[]) {
