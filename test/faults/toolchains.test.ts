@@ -1,3 +1,4 @@
+import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterEach, describe, expect, test } from '@jest/globals';
 import { confinementAvailable } from '../../src/system/confine.js';
