@@ -35,18 +35,16 @@ function kindOf(engine: Machines, branch: string, { tasks }: LoggedCommit): keyo
   return isPlanned ? 'picks' : 'dropped';
 }
 
-/** A task's branch that was merged by hand can hold fixes without its trailer. This gives them one. */
-async function withFixesNamed(engine: Machines, git: Git, commits: LoggedCommit[]): Promise<LoggedCommit[]> {
-  const owners = new Map<string, string>();
-  for (const id of new Set(commits.flatMap(({ tasks }) => tasks))) {
-    const { source, saved } = findTask(engine, id)?.work ?? {};
-    if (source !== 'merged_by_hand' || !saved || !commits.some(({ commit }) => commit === saved.commit)) continue;
-    for (const { commit } of await commitsBetween(git, saved.start, saved.commit)) owners.set(commit, id);
-  }
+/** A task's branch that was merged by hand can have fixes on top of the task's commit. This gives them its trailer. */
+function withFixesNamed(engine: Machines, commits: LoggedCommit[]): LoggedCommit[] {
+  const owners = new Map<string | null, string>();
   return commits.map((each) => {
-    const id = each.tasks.length === 0 && owners.get(each.commit);
+    const id = each.tasks[0] ?? owners.get(each.parent);
+    if (!id || findTask(engine, id)?.work.source !== 'merged_by_hand') return each;
+    owners.set(each.commit, id);
+    if (each.tasks.length > 0) return each;
     // Without a parent it is never reused as it is, so the trailer reaches its message.
-    return id ? { ...each, parent: null, tasks: [id], message: `${each.message}\n\n${TRAILER}: ${id}` } : each;
+    return { ...each, parent: null, tasks: [id], message: `${each.message}\n\n${TRAILER}: ${id}` };
   });
 }
 
@@ -63,7 +61,7 @@ export async function contentsOf(
   const marks = ({ tasks, author }: LoggedCommit): string[] => tasks.map((id) => `${id} ${author.date}`);
   const replayed = new Set(onBase.flatMap(marks));
   const contents: Contents = { picks: [], dropped: [], foreign: [], landed: [] };
-  for (const commit of await withFixesNamed(engine, git, own)) {
+  for (const commit of withFixesNamed(engine, own)) {
     const isLanded = marks(commit).some((mark) => replayed.has(mark));
     contents[isLanded ? 'landed' : kindOf(engine, branch, commit)].push(commit);
   }
