@@ -24,8 +24,10 @@ for (let seed = first; seed < first + count; seed++) {
   try {
     const story = await play(project, habit);
     const { positions, violations } = violationsOf(project, story);
+    // A person is asked about work that they reset, and about a dropped task whose lines others build on.
+    const needsPerson = habit === 'resets' || (habit === 'drops a task' && project.coders.b === 'sharesAFile');
     // Else a Signalbox that lands nothing would pass.
-    if (project.isSound && habit !== 'resets' && story.exitCode !== 0)
+    if (project.isSound && !needsPerson && story.exitCode !== 0)
       violations.push(`sound work ended with exit ${story.exitCode}`);
     tally.scenarios++;
     tally['positions cloned'] += positions;
