@@ -20,7 +20,14 @@ export interface Rerun {
 export type TaskEvent = { at: number } & (
   | { type: 'archived' }
   | { type: 'slot.granted' }
-  | { type: 'prepared'; start: string; work: SavedWork | null; conflicts: string[]; source: WorkSource }
+  | {
+      type: 'prepared';
+      start: string;
+      work: SavedWork | null;
+      conflicts: string[];
+      source: WorkSource;
+      hookRejection?: string;
+    }
   | { type: 'preflighted'; criteria: CriterionResult[] }
   | { type: 'spec.judged'; results: ValidatorResult[] }
   | { type: 'coded'; ending: CoderEnding; checkpoint: Checkpoint | null; receiptRefusal?: string }

@@ -9,6 +9,8 @@ export interface FileChange {
   removed: string[];
 }
 
+export const oldPathOf = ({ oldPath, path }: FileChange): string => oldPath ?? path;
+
 /** The caller appends two commits. `--text` stops a coder from hiding lines as binary, with an attribute or a NUL byte. */
 export const DIFF_ARGUMENTS: readonly string[] = [
   ...['diff-tree', '-r', '-z', '--raw', '-p', '-U0', '-M', '--text', '--no-ext-diff', '--no-textconv', '--no-color'],

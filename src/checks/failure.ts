@@ -82,6 +82,16 @@ export function failureExcerpt(output: string, maxChars = 6000): string {
   return parts === '' ? tail(text, maxChars) : parts + end;
 }
 
+const COVERAGE_TOO_LOW =
+  /coverage.{0,80}(?:threshold|not reached|less than)|threshold.{0,80}not met|does not meet.{0,20}threshold/i;
+
+/** Whether a test run failed for its coverage threshold, and names no failed test. */
+export function lacksOnlyCoverage(output: string): boolean {
+  const lines = plain(output).split('\n');
+  const others = lines.filter((line) => !COVERAGE_TOO_LOW.test(line));
+  return others.length < lines.length && others.every((line) => PASSING.test(line) || !FAILING.test(line));
+}
+
 const LAST_LINES = 3;
 
 /** A short form for logs and terminals: the lines that name what failed and with which values, and the last few. */

@@ -10,7 +10,7 @@ import { retryRequest } from './cli/retry-request.js';
 
 /** The flags that work with only one of the three ways to run. */
 const OWN_FLAGS = {
-  'a spec': ['check', 'spec-file', 'module', 'no-isolation'],
+  'a spec': ['check', 'changes-tests', 'spec-file', 'module', 'no-isolation'],
   '--plan': ['plan', 'reset'],
   '--retry': ['retry', ...Object.keys(retryFlags)],
 };
@@ -61,6 +61,12 @@ export default class Run extends SignalboxCommand {
       multipleNonGreedy: true,
       helpValue: 'HINT',
     }),
+    'changes-tests': string({
+      description: 'Existing tests that the task is meant to change.',
+      multiple: true,
+      multipleNonGreedy: true,
+      helpValue: 'GLOBS',
+    }),
     'spec-file': string({ description: 'Read the spec from a file.', helpValue: 'FILE' }),
     module: string({ description: "Keep the change within one of the protocol's modules.", helpValue: 'NAME' }),
     'no-isolation': boolean({ description: 'Work in your checkout instead of a worktree.' }),
@@ -94,7 +100,12 @@ export default class Run extends SignalboxCommand {
       );
     }
     refuseStrayFlags('a spec', flags);
-    const task = { spec: readSpec(args.spec, flags['spec-file']), checks: flags.check, module: flags.module };
+    const task = {
+      spec: readSpec(args.spec, flags['spec-file']),
+      checks: flags.check,
+      changesTests: flags['changes-tests'],
+      module: flags.module,
+    };
     return follow(async () =>
       (await submit()).runTask(this.context, { ...task, isolated: !flags['no-isolation'], mode, delivery, model }),
     );

@@ -2,6 +2,7 @@ import type { Criterion } from '../../machines/schemas.js';
 import type { Protocol } from '../config/protocol.js';
 import { MAX_SPEC_MEGABYTES } from '../config/text-file.js';
 import { parseHint } from '../plans/hints.js';
+import { KEYS } from '../plans/metadata.js';
 import type { FrozenPlan, FrozenTask, SetupOptions } from '../store/blobs.js';
 import { callerOf } from '../submission/caller.js';
 import { freezeSetup } from '../submission/freeze.js';
@@ -19,6 +20,8 @@ export interface TaskRequest extends SetupOptions {
   spec: string;
   /** Hints, without their brackets. */
   checks?: string[];
+  /** Globs of the existing tests that the task is meant to change. */
+  changesTests?: string[];
   module?: string;
   isolated?: boolean;
 }
@@ -59,6 +62,18 @@ function criteriaOfChecks(checks: string[]): Criterion[] {
   });
 }
 
+function changedTestsOf(given: string[] = []): Pick<FrozenTask, 'changesTests'> {
+  if (given.length === 0) return {};
+  const { read, expects } = KEYS.changesTests;
+  const changesTests = read(given.join(','));
+  if (changesTests?.length) return { changesTests };
+  throw new Refusal(
+    'bad_globs',
+    `${JSON.stringify(given.join(','))} cannot name the tests to change.`,
+    `Give ${expects}.`,
+  );
+}
+
 export function assertModule({ modules }: Protocol, module: string | null): void {
   if (module === null || Object.hasOwn(modules, module)) return;
   const known = Object.keys(modules).join(', ');
@@ -81,6 +96,7 @@ export async function freezeTask(context: Context, input: TaskRequest): Promise<
   const { checks = [], module = null, isolated = true } = input;
   const spec = cleanText(input.spec);
   const criteria = criteriaOfChecks(checks);
+  const changedTests = changedTestsOf(input.changesTests);
   const setup = await freezeSetup(context.repository, context.sender.env, optionsOf(input));
   assertModule(setup.protocol, module);
   assertIsolation(setup.protocol, isolated);
@@ -93,7 +109,7 @@ export async function freezeTask(context: Context, input: TaskRequest): Promise<
     agentTimeoutMs: null,
     plan: null,
   };
-  return { title: titleOf(context, spec), spec, criteria, module, isolated, setup, ...unset };
+  return { title: titleOf(context, spec), spec, criteria, module, isolated, setup, ...unset, ...changedTests };
 }
 
 /** Submits a task, and returns its job without waiting for it. */

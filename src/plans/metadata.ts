@@ -17,6 +17,7 @@ export interface MetadataLine {
 }
 
 const MAX_GLOBS = 200;
+const GLOBS = `up to ${MAX_GLOBS} globs inside the repository, in at most 10,000 characters`;
 const unquote = (text: string): string => text.trim().replaceAll(/^[`'"]|[`'"]$/g, '');
 
 /** Splits at commas, but not those of a glob's `{a,b}`. */
@@ -45,7 +46,11 @@ function whole(value: string, least: number): number | undefined {
 
 /** `read` gives undefined for a value that is not what the key `expects`. */
 type Keys = {
-  [Field in keyof Metadata]: { key: string; expects: string; read: (value: string) => Metadata[Field] | undefined };
+  [Field in keyof Required<Metadata>]: {
+    key: string;
+    expects: string;
+    read: (value: string) => Metadata[Field] | undefined;
+  };
 };
 
 export const KEYS: Keys = {
@@ -55,11 +60,8 @@ export const KEYS: Keys = {
   module: { key: 'Module', expects: 'a name', read: unquote },
   maxAttempts: { key: 'Max-Attempts', expects: 'a whole number from 1', read: (value) => whole(value, 1) },
   agentTimeoutMs: { key: 'Agent-timeout', expects: TIMEOUT_FORMAT, read: (value) => parseTimeout(value) ?? undefined },
-  frozen: {
-    key: 'Frozen',
-    expects: `up to ${MAX_GLOBS} globs inside the repository, in at most 10,000 characters`,
-    read: globs,
-  },
+  frozen: { key: 'Frozen', expects: GLOBS, read: globs },
+  changesTests: { key: 'Changes-tests', expects: GLOBS, read: globs },
   skills: { key: 'Skills', expects: 'names', read: list },
   category: { key: 'Category', expects: 'text', read: (value) => value },
 };

@@ -19,6 +19,7 @@ const planTaskSchema = z.object({
   maxAttempts: maybeNumber,
   agentTimeoutMs: maybeNumber,
   frozen: texts,
+  changesTests: z.optional(texts),
   skills: texts,
   category: maybeText,
   /** The line of its heading. */

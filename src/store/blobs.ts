@@ -41,6 +41,8 @@ export const frozenTaskSchema = z.object({
   criteria: z.array(criterionSchema),
   module: maybeText,
   frozen: texts,
+  /** Globs of the existing tests that it is meant to change. Left out when there are none. */
+  changesTests: z.optional(texts),
   skills: texts,
   effort: maybeText,
   maxAttempts: maybeNumber,

@@ -52,6 +52,7 @@ export function gateFingerprints(task: FrozenTask): Record<string, string> {
     ['test', [testCommandOf(task), protocol.test]],
     ['scope', [protocol.protected, task.frozen, task.module && protocol.modules[task.module]?.paths]],
     ['hygiene', [protocol.allow_secrets, preCommitHook]],
+    ...(task.changesTests ? [['test-integrity', task.changesTests] as [string, unknown]] : []),
   ];
   return Object.fromEntries(gates.map(([id, fields]) => [id, digest(fields)]));
 }
@@ -64,8 +65,9 @@ export function trainFingerprint({ protocol, signCommits }: Setup): string {
 }
 
 /** Changes when a plan's task is edited. Moving the task, or giving it more time or effort, does not undo it. */
-export function planTaskFingerprint({ title, description, criteria, module, frozen }: PlanTask): string {
-  return digest([title, description, criteria.map(criterionFields), module, frozen]).slice(0, 12);
+export function planTaskFingerprint({ title, description, criteria, module, frozen, changesTests }: PlanTask): string {
+  const fields = [title, description, criteria.map(criterionFields), module, frozen];
+  return digest(changesTests ? [...fields, changesTests] : fields).slice(0, 12);
 }
 
 function haltFields(halt: Halt): object {

@@ -89,6 +89,7 @@ export function taskOfPlan(
       maxAttempts,
       agentTimeoutMs,
     },
+    ...(task.changesTests && { changesTests: task.changesTests }),
     isolated: true,
     plan: { name, task: task.name, blob, file: file.startsWith('../') || isAbsolute(file) ? null : file, target },
     setup,

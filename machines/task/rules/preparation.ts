@@ -9,9 +9,10 @@ import type { TaskUpdate } from './update.js';
 
 export const specKey = ({ version }: TaskContext): string => `${version.digests.spec}:${version.digests.rules}`;
 
-export function takePrepared(task: TaskContext, { start, work, conflicts, source }: EventOf<'prepared'>): TaskUpdate {
+export function takePrepared(task: TaskContext, event: EventOf<'prepared'>): TaskUpdate {
+  const { start, work, conflicts, source } = event;
   // What the hook said was about the coder's work, and not about what a person has made of it since.
-  const hookRejection = source === 'coder' ? task.work.hookRejection : null;
+  const hookRejection = event.hookRejection ?? (source === 'coder' ? task.work.hookRejection : null);
   return { set: { work: { start, saved: work, conflicts, source, hookRejection, worktree: null } } };
 }
 

@@ -24,6 +24,12 @@ export function wordsOf(command: string): string[] {
   return command.match(/[^\s"'()]+/g) ?? [];
 }
 
+/** The script or target, and its file, that a key of `Reach.recipes` stands for. */
+export function placeOfRecipe(recipe: string): { name: string; path: string } {
+  const [, name = '', path = ''] = /"(.*)" in (.*)$/s.exec(recipe) ?? [];
+  return { name, path };
+}
+
 export async function reachOf(input: GuardInput, side: Side): Promise<Reach> {
   const reach: Reach = { recipes: new Map(), scripts: new Set(), mentions: new Set() };
 

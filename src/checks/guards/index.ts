@@ -1,7 +1,9 @@
 import type { ValidatorResult } from '../../../machines/schemas.js';
 import { createRedactor } from '../../system/redact.js';
 import { plain } from '../../system/text.js';
+import { oldPathOf } from '../diff.js';
 import { reachOf } from './command-reach.js';
+import { pathMatcher } from './globs.js';
 import { findHygieneFaults } from './hygiene.js';
 import type { GuardInput } from './input.js';
 import { findNarrowedConfig } from './runner-config.js';
@@ -14,35 +16,30 @@ export type { GuardInput } from './input.js';
 const MOST_FINDINGS_SHOWN = 20;
 
 /** Judges a task's whole diff: one result each for `scope`, `hygiene` and `test-integrity`. */
-export async function runGuards(given: GuardInput): Promise<ValidatorResult[]> {
-  const input = { ...given, readFile: readingOnce(given) };
+export async function runGuards(input: GuardInput): Promise<ValidatorResult[]> {
   const [hygiene, integrity] = await Promise.all([findHygieneFaults(input), findWeakenedTests(input)]);
   return [
     resultOf('scope', 'blocker', findScopeBreaches(input), 'All changes are within the scope of the task.'),
-    resultOf('hygiene', 'blocker', hygiene, 'No secret, conflict marker or outside link was found.'),
+    resultOf(
+      'hygiene',
+      'blocker',
+      [...(input.strays ?? []), ...hygiene],
+      'No secret, conflict marker or outside link was found.',
+    ),
     resultOf('test-integrity', 'warn', integrity, 'No deleted, skipped or bypassed test was found.'),
   ];
 }
 
 async function findWeakenedTests(input: GuardInput): Promise<string[]> {
   const [before, after] = await Promise.all([reachOf(input, 'before'), reachOf(input, 'after')]);
+  const mayChange = pathMatcher(input.changesTests ?? []);
+  const unasked = { ...input, changes: input.changes.filter((change) => !mayChange(oldPathOf(change))) };
   return [
-    ...(await findLostTests(input, { before: [...before.mentions], after: [...after.mentions] })),
-    ...(await findNewMarkers(input)),
-    ...(await findCommandChanges(input, before, after)),
-    ...(await findNarrowedConfig(input)),
+    ...(await findLostTests(input, { before: [...before.mentions], after: [...after.mentions] }, mayChange)),
+    ...(await findNewMarkers(unasked)),
+    ...(await findCommandChanges(unasked, before, after, mayChange)),
+    ...(await findNarrowedConfig(unasked)),
   ];
-}
-
-/** Each read may cost a git process, and a file that did not change is the same on both sides. */
-function readingOnce({ changes, readFile }: GuardInput): GuardInput['readFile'] {
-  const changed = new Set(changes.flatMap(({ path, oldPath }) => [path, oldPath]));
-  const reads = new Map<string, Promise<string | null>>();
-  return (side, path) => {
-    const key = `${changed.has(path) ? side : 'both'}:${path}`;
-    if (!reads.has(key)) reads.set(key, readFile(side, path));
-    return reads.get(key)!;
-  };
 }
 
 function resultOf(id: string, severity: 'warn' | 'blocker', findings: string[], allClear: string): ValidatorResult {

@@ -9,12 +9,28 @@ export interface GuardInput {
   protocol: Pick<Protocol, 'protected' | 'allow_secrets' | 'modules'>;
   module: string | null;
   frozen: string[];
+  /** Globs of the existing tests that the task is meant to change. */
+  changesTests?: string[];
   planFile: string | null;
+  otherPlans?: string[];
+  /** What was found wrong with stray files, which are left out of `changes`. */
+  strays?: string[];
   testCommand: string | null;
   /** The values of the user's own secrets, which may match no known token format. */
   ownSecrets?: string[];
   /** A file's text or a link's target; null when there is none. */
   readFile: (side: Side, path: string) => Promise<string | null>;
+}
+
+/** Each read may cost a git process, and a file that did not change is the same on both sides. */
+export function readingOnce(changes: FileChange[], readFile: GuardInput['readFile']): GuardInput['readFile'] {
+  const changed = new Set(changes.flatMap(({ path, oldPath }) => [path, oldPath]));
+  const reads = new Map<string, Promise<string | null>>();
+  return (side, path) => {
+    const key = `${changed.has(path) ? side : 'both'}:${path}`;
+    if (!reads.has(key)) reads.set(key, readFile(side, path));
+    return reads.get(key)!;
+  };
 }
 
 /** A file's lines, whichever way it was saved. A missing file has none. */

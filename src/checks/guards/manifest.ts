@@ -21,3 +21,15 @@ export async function readManifest(
     return { scripts: {} };
   }
 }
+
+/** The text of a package.json as it is now, but with these scripts as they were. One that is broken is put back whole. */
+export async function withOldScripts(input: GuardInput, path: string, names: string[]): Promise<string> {
+  const [before, after] = await Promise.all([readManifest(input, 'before', path), readManifest(input, 'after', path)]);
+  const scripts = { ...after.scripts, ...Object.fromEntries(names.map((name) => [name, before.scripts[name]])) };
+  const textOn = async (side: Side): Promise<string> => (await readLines(input, side, path)).join('\n');
+  try {
+    return `${JSON.stringify({ ...(JSON.parse(await textOn('after')) as object), scripts }, null, 2)}\n`;
+  } catch {
+    return textOn('before');
+  }
+}

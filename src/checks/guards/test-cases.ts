@@ -46,7 +46,11 @@ async function conditionsOnNewCases(input: GuardInput, change: FileChange): Prom
 }
 
 /** Test files and cases that no longer run. One that was moved or given another title is not lost. */
-export async function findLostTests(input: GuardInput, mentions: Mentions): Promise<string[]> {
+export async function findLostTests(
+  input: GuardInput,
+  mentions: Mentions,
+  mayChange: (path: string) => boolean,
+): Promise<string[]> {
   const isHidden = hiddenBy(mentions);
   const findings: string[] = [];
   const lost: (TestCase & { path: string })[] = [];
@@ -58,7 +62,10 @@ export async function findLostTests(input: GuardInput, mentions: Mentions): Prom
     if (!hidden && !touchesCases(change)) continue;
     const sides = await Promise.all([linesOf(input, 'before', change), linesOf(input, 'after', change)]);
     const [before, after] = [casesIn(sides[0]), casesIn(sides[1])];
-    if (hidden) {
+    if (mayChange(oldPath)) {
+      // It may lose cases, and it may have taken in those of another file.
+      for (const each of casesBeyond(after, before)) gained.push(each);
+    } else if (hidden) {
       if (before.length > 0 || hasTestName(oldPath)) findings.push(`${oldPath} is no longer run as ${change.path}`);
     } else if (change.status === 'deleted' && before.length === 0) {
       if (hasTestName(oldPath)) findings.push(`${oldPath} was deleted`);

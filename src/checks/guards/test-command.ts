@@ -1,5 +1,5 @@
 import type { FileChange } from '../diff.js';
-import { wordsOf, type Reach } from './command-reach.js';
+import { placeOfRecipe, wordsOf, type Reach } from './command-reach.js';
 import { isCode, linesBeyond, linesOf, type GuardInput } from './input.js';
 import { casesIn, mayHoldTests } from './test-syntax.js';
 
@@ -7,13 +7,18 @@ const EARLY_EXIT = /\b_?exit(?:\(0?\)| 0\b)|\bexitCode ?= ?0|^(?:exit|true|:);?$
 const HARMLESS_FLAG = /^--(?:coverage|verbose|colou?r|runInBand|silent|experimental-[\w-]+|(?:test-)?reporter=\S+)$/;
 
 /** Changes to the package scripts, make targets and script files that the test command runs. */
-export async function findCommandChanges(input: GuardInput, before: Reach, after: Reach): Promise<string[]> {
+export async function findCommandChanges(
+  input: GuardInput,
+  before: Reach,
+  after: Reach,
+  mayChange: (path: string) => boolean,
+): Promise<string[]> {
   const changed = [...before.recipes].filter(([name, text]) => !onlyWidens(text, after.recipes.get(name)));
   // A new pre-script runs before the tests, and so can swap them.
   const hooks = [...after.recipes.keys()].filter((name) => {
     return !before.recipes.has(name) && before.recipes.has(name.replace('the script "pre', 'the script "'));
   });
-  const names = [...changed.map(([name]) => name), ...hooks];
+  const names = [...changed.map(([name]) => name), ...hooks].filter((name) => !mayChange(placeOfRecipe(name).path));
   for (const change of input.changes) {
     const path = change.oldPath ?? change.path;
     if (before.scripts.has(path) && (await altersScript(input, change))) names.push(path);
@@ -22,7 +27,7 @@ export async function findCommandChanges(input: GuardInput, before: Reach, after
 }
 
 /** Whether all that ran still runs: the new text only adds later steps, or test files to a list of them. */
-function onlyWidens(old: string, text: string | undefined): boolean {
+export function onlyWidens(old: string, text: string | undefined): boolean {
   if (text === undefined) return false;
   if (text === old || old.includes('no test specified')) return true;
   const [oldSteps, steps] = [stepsOf(old), stepsOf(text)];

@@ -9,6 +9,7 @@ import { judgeCommit } from '../../work/judge/judgement.js';
 import { addToAttempt } from './shared/attempts.js';
 import { assertWithinBudget } from './shared/budget.js';
 import { JUDGING_FIRST, orWait } from './shared/judging.js';
+import { knownPlanFiles } from './shared/known-plans.js';
 import { toolsOf } from './shared/tools.js';
 
 /** Results of `test` on start commits, shared by the tasks of one top-level job. Another job starts afresh. */
@@ -27,6 +28,7 @@ export const judge = orWait(async (run) => {
   const judgement = await judgeCommit({ ...resources, priority: resources.priority + JUDGING_FIRST }, executor, {
     ...{ task, start, commit, tree },
     test: testCommandOf(task),
+    otherPlans: knownPlanFiles(runtime, task.setup.root),
     hookRejection: context.work.hookRejection,
     baseResults: baseResults.results,
     beforePaying: () => assertWithinBudget(run, task.setup),

@@ -1,14 +1,16 @@
 import * as z from 'zod/mini';
-import { flag, texts } from '../../../machines/schemas.js';
+import { flag, maybeText, texts } from '../../../machines/schemas.js';
 import { withChanges, type TaskContext } from '../../../machines/task/context.js';
 import { text } from '../../agents/fields.js';
 import { isAncestor, makeCommit, replay, revision, tasksBetween, tipOf } from '../../git/commits.js';
 import { snapshotCheckout } from '../../work/checkout-executor.js';
 import { confinementOf } from '../../work/commands.js';
-import { commitSchema } from '../../work/executor.js';
+import { commitSchema, type Captured } from '../../work/executor.js';
+import { withCleanWorktree } from '../../work/judge/check.js';
 import { once } from '../../work/once.js';
 import { commitOf } from '../../work/worktree/capture.js';
 import { rebuild } from '../../work/worktree/history.js';
+import { passHook } from '../../work/worktree/hook.js';
 import { holdsWork } from '../../work/worktree/pool.js';
 import type { Effect } from '../runtime.js';
 import { assignmentOf } from './shared/attempts.js';
@@ -22,6 +24,8 @@ const resumedSchema = z.object({
   fixedByHand: flag,
   mergedByHand: z.optional(flag),
 });
+
+const hookedSchema = z.object({ commit: z.nullable(commitSchema), hookRejection: maybeText });
 
 type Resumed = z.infer<typeof resumedSchema>;
 
@@ -77,6 +81,28 @@ async function resumeInCheckout({ resources, task, executor }: TaskTools, contex
   return { start, commit, conflicts: [], fixedByHand: saved !== null && commit?.tree !== saved.tree };
 }
 
+/** What a person changed has not been through the pre-commit hook, and may be judged with no coder to follow. */
+async function passHookByHand(
+  { resources, task }: TaskTools,
+  context: TaskContext,
+  { commit, conflicts, fixedByHand, mergedByHand }: Resumed,
+): Promise<Captured> {
+  const hook = task.isolated ? resources.setup.preCommitHook : null;
+  const byHand = fixedByHand || (context.work.saved === null && context.run.goal !== 'code');
+  if (!hook || !commit || !byHand || mergedByHand || conflicts.length > 0) return { commit, hookRejection: null };
+  return once(resources, 'hooked', hookedSchema, () =>
+    withCleanWorktree(resources, 'hook', commit.commit, false, async (worktree) => {
+      const start = await revision(resources.git, commit.start);
+      const { tree, hookRejection } = await passHook(resources, worktree, hook, { start, tree: commit.tree });
+      const assignment = assignmentOf(context, task);
+      return {
+        commit: tree === commit.tree ? commit : await commitOf(resources, assignment, start, tree),
+        hookRejection,
+      };
+    }),
+  );
+}
+
 export const prepare: Effect<'task'> = async (run) => {
   const { context, id } = run;
   const tools = await toolsOf(run);
@@ -86,7 +112,8 @@ export const prepare: Effect<'task'> = async (run) => {
   // Computed once, because saving the work below moves its branch.
   // After a crash, that move would look like a fix by hand.
   const resumed = await (context.work.start ? once(resources, 'resumed', resumedSchema, compute) : compute());
-  const { start, commit, conflicts, fixedByHand, mergedByHand } = resumed;
+  const { start, conflicts, fixedByHand, mergedByHand } = resumed;
+  const { commit, hookRejection } = await passHookByHand(tools, context, resumed);
 
   const unchanged = commit !== null && commit.commit === context.work.saved?.commit && onlyDelivers(context);
   const work = unchanged ? context.work.saved : await saveWork(resources, context, commit);
@@ -100,5 +127,5 @@ export const prepare: Effect<'task'> = async (run) => {
     if (!context.version.external) await executor.prepare(resources, assignment);
   }
   const source = mergedByHand ? 'merged_by_hand' : fixedByHand ? 'fixed_by_hand' : 'coder';
-  return { type: 'prepared', start, work, conflicts, source };
+  return { type: 'prepared', start, work, conflicts, source, ...(hookRejection && { hookRejection }) };
 };

@@ -49,13 +49,14 @@ export const TASK_TOOLS = [
     input: {
       task_spec: text.describe('All that the coder must know.'),
       checks,
+      changes_tests: text.array().optional().describe('Globs of existing tests that it is meant to change.'),
       module: optionalText,
       model: optionalText,
       idempotency_key,
     },
     ...givesJob,
-    run: ({ task_spec: spec, checks, module, model }, { context, mode, operations }) =>
-      operations.runTask(context, { spec, checks, module, model, mode }),
+    run: ({ task_spec: spec, checks, changes_tests: changesTests, module, model }, { context, mode, operations }) =>
+      operations.runTask(context, { spec, checks, changesTests, module, model, mode }),
   }),
   tool({
     name: 'get_task',

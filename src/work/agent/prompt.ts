@@ -133,6 +133,7 @@ export function coderPrompt(
       'Scope',
       modulePaths && `Change only: ${modulePaths.join(', ')}`,
       `Do not change: ${offLimits.join(', ')}`,
+      task.changesTests && `Existing tests that this task is meant to change: ${task.changesTests.join(', ')}`,
     ),
     ...history(context),
     ...section('Lessons from earlier tasks, which may not apply', bullets(lessons.map(describeLesson))),

@@ -2,33 +2,41 @@ import type { CriterionResult, ValidatorResult } from '../../../machines/schemas
 import type { Judgement } from '../../../machines/task/parts.js';
 import { objections } from '../../../machines/verdict.js';
 import { failureSignature } from '../../checks/failure.js';
+import { runGuards } from '../../checks/guards/index.js';
 import { ranZeroTests } from '../../checks/zero-tests.js';
 import type { ValidatorSettings } from '../../config/protocol.js';
-import type { FrozenTask } from '../../store/blobs.js';
 import { digest } from '../../system/digest.js';
 import { specOf } from '../agent/prompt.js';
 import type { CheckResult, Executor } from '../executor.js';
 import type { Resources } from '../resources.js';
 import { isBlocked, runGates, type GateResults } from './gates.js';
-import { guardResults } from './guards.js';
+import { guardInput, type Guarded } from './guards.js';
 import { automatedHints, checkWithRetryAlone, commandHint } from './hints.js';
+import { judgeByOldGates } from './old-gates.js';
 
-export interface WorkToJudge {
-  task: FrozenTask;
-  start: string;
-  commit: string;
+export interface WorkToJudge extends Guarded {
   tree: string;
-  test: string | null;
   hookRejection: string | null;
   /** Results of `build` and `test` on start commits, shared within one top-level job. A later job may run in a repaired environment. */
   baseResults: Map<string, CheckResult>;
   beforePaying: () => void;
 }
 
-function raise(gates: ValidatorResult[], id: string, severity: 'warn' | 'blocker', why: string): ValidatorResult[] {
+/** Adds a finding to a guard's result, which never gets milder by it. */
+function raise(
+  gates: ValidatorResult[],
+  id: string,
+  severity: 'pass' | 'warn' | 'blocker',
+  why: string,
+): ValidatorResult[] {
   return gates.map((gate) => {
     if (gate.validator_id !== id) return gate;
-    return { ...gate, severity, justification: gate.severity === 'pass' ? why : `${gate.justification}\n${why}` };
+    if (gate.severity === 'pass') return { ...gate, severity, justification: why };
+    return {
+      ...gate,
+      severity: severity === 'pass' ? gate.severity : severity,
+      justification: `${gate.justification}\n${why}`,
+    };
   });
 }
 
@@ -61,7 +69,8 @@ async function compareWithBase(
 export async function judgeCommit(resources: Resources, executor: Executor, work: WorkToJudge): Promise<Judgement> {
   const { task, start, commit, tree, test, hookRejection, beforePaying } = work;
   const { protocol } = task.setup;
-  let guards = await guardResults(resources, task, start, commit, test);
+  const input = await guardInput(resources, work);
+  let guards = await runGuards(input);
   if (hookRejection) guards = raise(guards, 'hygiene', 'blocker', hookRejection);
 
   const post = protocol.validators.filter(({ phase }) => phase === 'post');
@@ -73,9 +82,10 @@ export async function judgeCommit(resources: Resources, executor: Executor, work
       severity: 'blocker',
       criteria: [text],
     }));
+  const subject = { phase: 'post' as const, spec: specOf(task), commit, tree, start, beforePaying };
   const ran = await runGates(resources, executor, {
     name: 'gates',
-    subject: { phase: 'post', spec: specOf(task), commit, tree, start, beforePaying },
+    subject,
     criteria: [task.criteria],
     test,
     validators: isBlocked(guards) ? [] : [...hintless, ...post],
@@ -85,6 +95,12 @@ export async function judgeCommit(resources: Resources, executor: Executor, work
   const base = command && !command.result.passed ? await compareWithBase(resources, executor, work, command) : null;
   if (command?.result.passed && ranZeroTests(command.result.output))
     guards = raise(guards, 'test-integrity', 'warn', `\`${test}\` passed but ran no tests.`);
+  if (!isBlocked([...guards, ...ran.gates, ...ran.validators])) {
+    const validators = post.filter((_, at) => ran.validators[hintless.length + at]?.severity === 'pass');
+    const passed = { subject, criteria: task.criteria, test, validators };
+    const old = await judgeByOldGates(resources, executor, input, passed);
+    if (old) guards = raise(guards, 'test-integrity', old.severity, old.why);
+  }
   // The shell could not start the command, with or without the work.
   const neverRan = base !== null && [126, 127].includes(command?.result.code ?? 0);
   const gates = [
