@@ -13,6 +13,7 @@ export const HALT_REASONS = [
   ...['branch_missing', 'no_branch_name', 'change_too_large', 'git_failed', 'git_timeout'],
   // The machine that Signalbox runs on.
   ...['no_confinement', 'secret_missing', 'spawn_failed', 'command_lost', 'disk_full', 'system_error', 'bad_config'],
+  'worktree_lost',
   // The stored state.
   ...['damaged_record', 'newer_format', 'record_lost', 'never_started'],
   // A queue's plan could not start.

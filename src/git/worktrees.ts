@@ -2,7 +2,7 @@ import { existsSync, lstatSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { listFolder, readText } from '../system/files.js';
-import { realPath } from '../system/real-path.js';
+import { isInside, realPath } from '../system/real-path.js';
 import { retryWithPermissions } from '../system/permissions.js';
 import type { Git } from './git.js';
 
@@ -24,6 +24,19 @@ export function pointAt(checkout: string, gitDir: string): void {
   writeFileSync(dotGit, content);
 }
 
+/** Links a worktree and its git folder both ways, after either has moved. */
+export function relink(checkout: string, gitDir: string): void {
+  if (!existsSync(checkout) || !existsSync(gitDir)) return;
+  pointAt(checkout, gitDir);
+  writeFileSync(join(gitDir, 'gitdir'), `${join(realPath(checkout), '.git')}\n`);
+}
+
+/** A copy of a repository still lists the linked worktrees of the original. */
+export function belongsElsewhere(commonDir: string, checkout: string): boolean {
+  const gitDir = gitFolderOf(checkout);
+  return existsSync(gitDir) && !isInside(realPath(commonDir), realPath(gitDir));
+}
+
 /** Returns the worktree's own git folder. */
 export function addWorktree(git: Git, path: string, commit: string): Promise<string> {
   return oneAtATime(async () => {
@@ -43,10 +56,11 @@ export function removeWorktree(path: string, gitDir: string | null): Promise<voi
 /** Where each checked-out branch is, by its short name. */
 export async function checkedOutBranches(git: Git): Promise<Map<string, string>> {
   const checkouts = new Map<string, string>();
+  const isOwn = (path: string): boolean => existsSync(path) && !belongsElsewhere(git.env.GIT_DIR ?? '/', path);
   let path = '';
   for (const field of await oneAtATime(() => git.list(['worktree', 'list', '--porcelain', '-z']))) {
     if (field.startsWith('worktree ')) path = field.slice('worktree '.length);
-    if (field.startsWith('branch refs/heads/') && existsSync(path))
+    if (field.startsWith('branch refs/heads/') && isOwn(path))
       checkouts.set(field.slice('branch refs/heads/'.length), path);
   }
   return checkouts;

@@ -12,6 +12,7 @@ import {
 } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
 import type { Sender } from '../submission/sender.js';
+import { useShortNames } from '../operations/short-names.js';
 import { wakeSupervisor } from '../supervisor/process/discovery.js';
 import { build } from '../system/build.js';
 import { digest } from '../system/digest.js';
@@ -88,6 +89,7 @@ export function newConnection({ closing, ...settings }: Settings): Server {
         progress: progressOf(extra),
         told,
       });
+      await useShortNames(context, view);
       return answer(tool, args, view);
     } catch (error) {
       return refusal(tool.name, context, error);

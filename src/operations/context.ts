@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { findRepository, type Repository } from '../git/repository.js';
 import type { Sender } from '../submission/sender.js';
-import { liveSupervisor, supervisorStarter, wakeSupervisor } from '../supervisor/process/discovery.js';
+import { ensureOwnState, liveSupervisor, supervisorStarter, wakeSupervisor } from '../supervisor/process/discovery.js';
 import { isDiskFull } from '../system/files.js';
 
 /** Where an operation acts, and who asks for it. */
@@ -14,6 +14,7 @@ export interface Context {
 /** Finds the repository, and restarts its supervisor if work was left unfinished. */
 export function openContext(cwd: string, sender: Sender): Context {
   const repository = findRepository(cwd);
+  ensureOwnState(repository.commonDir);
   wakeSupervisor(repository.commonDir);
   return { repository, sender, cwd };
 }

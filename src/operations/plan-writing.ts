@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { readTextFile } from '../config/text-file.js';
+import { planPath, PLANS_FOLDER } from '../plans/folder.js';
 import { MAX_PLAN_MEGABYTES } from '../plans/plan.js';
 import type { TaskDraft } from '../plans/write.js';
 import { messageOf, Refusal } from '../system/errors.js';
@@ -34,12 +35,12 @@ export async function proposePlan(
   mode?: string,
 ): Promise<PlanValidationView> {
   const { name } = plan;
-  const [{ planPath }, { newPlanSource }] = await Promise.all([import('../plans/locate.js'), writer()]);
+  const { newPlanSource } = await writer();
   const path = planPath(context.repository.root, name);
   const source = newPlanSource(plan);
   assertSize(source);
   const existing = readText(path);
-  // A plan of this name may have run from another file. The new plan would inherit its state, so that is refused too.
+  // A plan of this name may have run from another file. The name would then mean two plans, so that is refused too.
   const ranFrom = storedPlan(context, name)?.context.version?.path ?? path;
   if ((existing ?? source) !== source || ranFrom !== path) {
     const hint = 'Choose another name, or change its tasks with generate_spec.';
@@ -47,7 +48,7 @@ export async function proposePlan(
   }
   mkdirSync(dirname(path), { recursive: true });
   if (existing === null) writeFileSync(path, source, { flag: 'wx' });
-  return validatePlan(context, name, mode);
+  return validatePlan(context, path, mode);
 }
 
 /** Adds a task to a plan's file, or rewrites the one of that name. */
@@ -57,12 +58,12 @@ export async function writePlanTask(
   task: TaskDraft,
   mode?: string,
 ): Promise<PlanValidationView> {
-  const [{ name, path }, { upsertTask }, { planPath, readPlan }] = await Promise.all([
+  const [{ path }, { upsertTask }, { readPlan }] = await Promise.all([
     findPlan(context, fileOrName),
     writer(),
     import('../plans/locate.js'),
   ]);
-  if (path !== planPath(context.repository.root, name) && readPlan(path).plan.tasks.length === 0)
+  if (dirname(path) !== join(context.repository.root, PLANS_FOLDER) && readPlan(path).plan.tasks.length === 0)
     throw new Refusal('bad_plan', `${path} has no tasks, so it is no plan.`, 'Start one with propose_plan.');
   // Nothing is awaited between reading and writing, so calls made side by side lose no task.
   const source = upsertTask(sourceOf(path), task);

@@ -8,7 +8,7 @@ import { NO_DELIVERY } from '../../machines/schemas.js';
 import { stateName } from '../../machines/states.js';
 import { standing, type Snapshot } from '../../machines/step.js';
 import type { Protocol } from '../config/protocol.js';
-import type { PlanFile } from '../plans/locate.js';
+import type { PlanFile } from '../plans/folder.js';
 import { isSafeName } from '../plans/names.js';
 import type { ParsedPlan } from '../plans/plan.js';
 import { listNames, readDocument } from '../store/documents.js';
@@ -16,6 +16,7 @@ import { Refusal } from '../system/errors.js';
 import { tally } from './amounts.js';
 import type { Context } from './context.js';
 import { costOfSpend } from './costs.js';
+import { knownPlans, plansCalled, shortName, type KnownPlan } from './known-plans.js';
 import { recordsOf } from './next.js';
 import { planTaskViews } from './plan-tasks.js';
 import { load, orDamaged } from './records.js';
@@ -30,15 +31,44 @@ export function storedPlan({ repository }: Context, name: string): Snapshot<'pla
   return isSafeName(name) ? (readDocument(repository.stateDir, 'plan', name)?.snapshot ?? null) : null;
 }
 
-/** Finds a plan by its file, by its name in the plans folder, or by the name that it has run under. */
-export async function findPlan(context: Context, fileOrName: string): Promise<PlanFile> {
+/** The one plan that answers to a name, if any does. */
+async function planCalled(context: Context, given: string): Promise<KnownPlan | undefined> {
+  const isStored = listNames(context.repository.stateDir, 'plan').includes(given);
+  const plans = await knownPlans(context, { like: isStored ? given : '' });
+  const called = plansCalled(plans, given);
+  if (called.length <= 1) return called[0];
+  const choices = called
+    .map((plan) => `${shortName(plans, plan)} (${plan.place})`)
+    .sort()
+    .join(', ');
+  throw new Refusal(
+    'ambiguous_plan',
+    `"${given}" could mean any of these plans: ${choices}.`,
+    'Give one of those names or paths.',
+  );
+}
+
+/** Finds a plan by its name or its file. The name that comes back is the one that its state is kept under. */
+export async function findPlan(context: Context, fileOrName: string): Promise<KnownPlan> {
+  const named = isSafeName(fileOrName) && (await planCalled(context, fileOrName));
+  if (named) return named;
+  let file: PlanFile;
   try {
-    return (await planFiles()).locatePlan(context.repository.root, context.cwd, fileOrName);
+    file = (await planFiles()).locatePlan(context.repository.root, context.cwd, fileOrName);
   } catch (error) {
-    const path = error instanceof Refusal && storedPlan(context, fileOrName)?.context.version?.path;
-    if (!path) throw error;
-    return { name: fileOrName, path };
+    const plan = error instanceof Refusal && (await planCalled(context, fileOrName));
+    if (!plan) throw error;
+    return plan;
   }
+  const plan = (await knownPlans(context, { file: file.path })).find(({ path }) => path === file.path);
+  if (!plan) throw new Error(`${file.path} was given no name.`);
+  return plan;
+}
+
+/** Like `findPlan`, for a caller that needs no file: it also finds a stored plan that has never run. */
+export async function findPlanName(context: Context, fileOrName: string): Promise<string> {
+  if (!storedPlan(context, fileOrName)) return (await findPlan(context, fileOrName)).name;
+  return (await planCalled(context, fileOrName))?.name ?? fileOrName;
 }
 
 export function summaryOf(
@@ -59,10 +89,10 @@ export function summaryOf(
   };
 }
 
-/** The plans that have state, and unless `withStateOnly`, those in the plans folder that have never run. */
+/** The plans that have state, and unless `withStateOnly`, those in the plans folder or a queue that have never run. */
 export async function listPlans(context: Context, { withStateOnly = false } = {}): Promise<PlanListView> {
-  const { root, stateDir } = context.repository;
-  const files = withStateOnly ? [] : (await planFiles()).listPlanFiles(root);
+  const { stateDir } = context.repository;
+  const files = withStateOnly ? [] : await knownPlans(context);
   const paths = new Map(files.map(({ name, path }) => [name, path]));
   const damaged: Damaged = [];
   const plans = [...new Set([...listNames(stateDir, 'plan'), ...paths.keys()])]
@@ -100,13 +130,12 @@ async function neverRun(
 
 /** A plan as it stands now, with the tasks of its latest run. */
 export async function getPlan(context: Context, fileOrName: string): Promise<PlanView> {
-  let plan = storedPlan(context, fileOrName);
-  if (!plan?.context.version) {
-    const file = await findPlan(context, fileOrName);
-    plan = storedPlan(context, file.name);
-    if (!plan?.context.version) return neverRun(context, file, plan);
-  }
-  const summary = summaryOf(context, plan.context.name, null, plan);
+  // A damaged record must be reported as such, and not as a plan that is not there.
+  storedPlan(context, fileOrName);
+  const file = await findPlan(context, fileOrName);
+  const plan = storedPlan(context, file.name);
+  if (!plan?.context.version) return neverRun(context, file, plan);
+  const summary = summaryOf(context, file.name, file.path, plan);
   const { halt, delivery, tasks } = planOutcome(standing(plan));
   return {
     ...summary,

@@ -83,8 +83,7 @@ export async function createQueue(context: Context, queue: string): Promise<Queu
 
 /** A queued plan is known by its name even when its file has gone. */
 async function queuedName(context: Context, fileOrName: string): Promise<string> {
-  const entries = storedQueues(context, []).flatMap((queue) => queue.context.entries);
-  return entries.some(({ plan }) => plan === fileOrName) ? fileOrName : (await findPlan(context, fileOrName)).name;
+  return (await findPlan(context, fileOrName)).name;
 }
 
 async function placeOf(context: Context, { to, front, before, after }: Placing): Promise<QueuePlace> {

@@ -8,7 +8,7 @@ import { request } from '../supervisor/process/socket-client.js';
 import { Refusal, refusalFor } from '../system/errors.js';
 import type { Context } from './context.js';
 import { getJob } from './jobs.js';
-import { findPlan, storedPlan } from './plans.js';
+import { findPlanName, storedPlan } from './plans.js';
 import { find, idsMatching } from './records.js';
 import { assertIsolation, assertModule, cleanText, optionsOf, runPlan, titleOf } from './submit.js';
 import type { JobView } from './views/job.js';
@@ -111,10 +111,12 @@ async function landPlan(context: Context, name: string): Promise<string> {
 
 /** Sends a task's or a plan's kept work through the train to the base. */
 export async function land(context: Context, taskOrPlan: string): Promise<JobView> {
-  if (storedPlan(context, taskOrPlan)) return getJob(context, await landPlan(context, taskOrPlan));
-  if (/^(task|j)_/.test(taskOrPlan) || idsMatching(context, 'task', taskOrPlan).length > 0)
+  if (
+    !storedPlan(context, taskOrPlan) &&
+    (/^(task|j)_/.test(taskOrPlan) || idsMatching(context, 'task', taskOrPlan).length > 0)
+  )
     return getJob(context, await landTask(context, taskOrPlan));
-  const { name } = await findPlan(context, taskOrPlan).catch((error: unknown) => {
+  const name = await findPlanName(context, taskOrPlan).catch((error: unknown) => {
     if (!(error instanceof Refusal) || error.code !== 'plan_not_found') throw error;
     const hint = '`signalbox task list` and `signalbox plan list` show them.';
     throw new Refusal('not_found', `There is no task or plan ${JSON.stringify(taskOrPlan)}.`, hint);

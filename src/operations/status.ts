@@ -6,7 +6,7 @@ import { signalboxHome } from '../system/home.js';
 import { listNeeding } from './attention.js';
 import type { Context } from './context.js';
 import { jobSummary, listJobs } from './jobs.js';
-import { findPlan, storedPlan } from './plans.js';
+import { findPlanName } from './plans.js';
 import { load, orDamaged } from './records.js';
 import type { Damaged } from './views/parts.js';
 import type { StateLocationView, StatusView } from './views/repository.js';
@@ -40,7 +40,7 @@ export function getStatus(context: Context): StatusView {
 /** Where the repository's state is kept, or one plan's. */
 export async function locateState(context: Context, plan?: string): Promise<StateLocationView> {
   const { stateDir } = context.repository;
-  const name = plan === undefined ? null : storedPlan(context, plan) ? plan : (await findPlan(context, plan)).name;
+  const name = plan === undefined ? null : await findPlanName(context, plan);
   const path = name === null ? stateDir : folderOf(stateDir, 'plan', name);
   return { path, plan_name: name, exists: existsSync(path), home: signalboxHome(context.sender.env) };
 }

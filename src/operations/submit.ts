@@ -1,12 +1,13 @@
 import type { Criterion } from '../../machines/schemas.js';
 import type { Protocol } from '../config/protocol.js';
 import { MAX_SPEC_MEGABYTES } from '../config/text-file.js';
+import type { PlanFile } from '../plans/folder.js';
 import { parseHint } from '../plans/hints.js';
 import type { FrozenPlan, FrozenTask, SetupOptions } from '../store/blobs.js';
 import { callerOf } from '../submission/caller.js';
 import { freezeSetup } from '../submission/freeze.js';
 import { request } from '../supervisor/process/socket-client.js';
-import { Refusal } from '../system/errors.js';
+import { codeOf, Refusal } from '../system/errors.js';
 import type { Context } from './context.js';
 import { getJob } from './jobs.js';
 import { findPlan } from './plans.js';
@@ -107,11 +108,10 @@ export async function runTask(context: Context, input: TaskRequest): Promise<Job
 /** Reads and freezes a plan, or refuses it with all its errors. `base` is that of an earlier run. */
 async function freezePlan(
   context: Context,
-  fileOrName: string,
+  { name, path }: PlanFile,
   options: SetupOptions,
   base?: string,
 ): Promise<FrozenPlan> {
-  const { name, path } = await findPlan(context, fileOrName);
   const setup = await freezeSetup(context.repository, context.sender.env, optionsOf(options), base);
   const { readValidPlan } = await import('../plans/locate.js');
   return {
@@ -133,11 +133,14 @@ export async function runPlan(
   }: SetupOptions & { plan: string; reset?: boolean; base?: string },
 ): Promise<JobView> {
   const { repository, sender } = context;
-  const plan = await freezePlan(context, fileOrName, options, base);
-  const { jobId } = await request(repository, 'run_plan', {
-    caller: callerOf(repository, plan.setup, sender),
-    plan,
-    reset,
-  });
-  return getJob(context, jobId);
+  for (let tries = 3; ; tries--) {
+    const file = await findPlan(context, fileOrName);
+    const plan = await freezePlan(context, file, options, base);
+    const body = { caller: callerOf(repository, plan.setup, sender), plan, reset, isNew: !file.ran };
+    try {
+      return getJob(context, (await request(repository, 'run_plan', body)).jobId);
+    } catch (error) {
+      if (codeOf(error) !== 'plan_name_taken' || tries === 1) throw error;
+    }
+  }
 }

@@ -1,46 +1,16 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
-import { join, parse, relative, resolve } from 'node:path';
+import { relative, resolve } from 'node:path';
 import type { Protocol } from '../config/protocol.js';
 import { readTextFile } from '../config/text-file.js';
 import { codeOf, messageOf, Refusal } from '../system/errors.js';
 import { createRedactor } from '../system/redact.js';
-import { assertName, isSafeName } from './names.js';
+import { isFile, listPlanFiles, PLANS_FOLDER, type PlanFile } from './folder.js';
+import { assertName, stemOf } from './names.js';
 import { parsePlan } from './parse.js';
 import { error, MAX_PLAN_MEGABYTES, problemLine, type ParsedPlan, type Plan } from './plan.js';
 
 export { assertName };
 
-const PLANS_FOLDER = '.signalbox/plans';
-
-export interface PlanFile {
-  name: string;
-  path: string;
-}
-
-const isFile = (path: string): boolean => existsSync(path) && statSync(path).isFile();
-
-/** A file's stem. What a branch name cannot hold, such as the space in `My plan.md`, becomes a dash. */
-function nameOf(path: string): string {
-  const stem = parse(path).name.normalize();
-  return isSafeName(stem) ? stem : stem.replaceAll(/[^\p{L}\p{M}\p{N}]+/gu, '-').replaceAll(/^-|-$/g, '');
-}
-
-/** Where the plan of this name is kept, whether or not it exists yet. */
-export function planPath(root: string, name: string): string {
-  assertName('plan', name);
-  return join(root, PLANS_FOLDER, `${name}.md`);
-}
-
-/** The plans under .signalbox/plans, by name. Proposals written by `heal` are not plans. */
-export function listPlanFiles(root: string): PlanFile[] {
-  const folder = join(root, PLANS_FOLDER);
-  return (existsSync(folder) ? readdirSync(folder).sort() : [])
-    .filter((file) => /^[^.].*(?<!\.proposed)\.md$/i.test(file))
-    .map((file) => ({ name: nameOf(file), path: join(folder, file) }))
-    .filter(({ name, path }) => isSafeName(name) && isFile(path));
-}
-
-/** Finds a plan by its name or its path. A stored plan wins over a file such as `./deploy` that shares its name. */
+/** Finds a plan's file, and gives its stem. One in the plans folder wins over a file such as `./deploy` that shares its name. */
 export function locatePlan(root: string, cwd: string, fileOrName: string): PlanFile {
   const stored = listPlanFiles(root);
   const path =
@@ -55,7 +25,7 @@ export function locatePlan(root: string, cwd: string, fileOrName: string): PlanF
     const hint = `Give the path of a Markdown file, or the name of a plan in ${PLANS_FOLDER}${known && ` (${known})`}.`;
     throw new Refusal('plan_not_found', `There is no plan "${fileOrName}".`, hint);
   }
-  const name = nameOf(path);
+  const name = stemOf(path);
   assertName('plan', name);
   return { name, path };
 }

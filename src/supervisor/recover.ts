@@ -9,6 +9,7 @@ import { stateDirOf } from '../git/repository.js';
 import { listActive, missingRecord } from '../store/documents.js';
 import { pastDamage } from '../store/format.js';
 import { markActive } from '../store/journal.js';
+import { recordedOwner, recordOwner } from '../store/owner.js';
 import { activeFolder, runFolder } from '../store/paths.js';
 import { clearChildren, wasLaunched } from '../system/children/child.js';
 import { outlastMarked } from '../system/children/marked.js';
@@ -96,6 +97,11 @@ export function recover(runtime: Runtime, runner: Runner): void {
     const fault = train === null ? null : lossOf(runtime, 'train', train);
     if (fault) runtime.engine.send(kind, id, { type: 'fault', fault });
   }
+  // The original finishes these. If its copy did too, each coder would be paid twice and each branch pushed twice.
+  if (recordedOwner(runtime.commonDir)?.inheritsJobs)
+    for (const { id, document } of all('job'))
+      if (!document.snapshot.context.parentId) pastDamage(() => runtime.engine.send('job', id, { type: 'cancel' }));
   runtime.engine.flush();
+  recordOwner(runtime.commonDir);
   for (const actor of actors) runner.follow(actor);
 }

@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { parseProtocol } from '../../src/config/load.js';
-import { assertName, listPlanFiles, locatePlan, readPlan } from '../../src/plans/locate.js';
+import { listPlanFiles } from '../../src/plans/folder.js';
+import { assertName, locatePlan, readPlan } from '../../src/plans/locate.js';
 import { parsePlan } from '../../src/plans/parse.js';
 
 const PLAN = `# PRD: Greeter

@@ -1,3 +1,4 @@
+import { useShortNames } from '../../operations/short-names.js';
 import { build } from '../../system/build.js';
 import { ALIASES, COMMANDS } from '../registry.js';
 import type { SignalboxCommand } from './command.js';
@@ -38,6 +39,7 @@ export async function dispatch(argv: string[]): Promise<void> {
     command = new (await load()).default(json ? ['--json', ...rest] : rest, COMMANDS);
     const answer = await command.run();
     if (!answer) return;
+    if (command.opened) await useShortNames(command.opened, answer.view);
     process.exitCode = answer.exitCode ?? 0;
     if (json) writeJson(name, true, answer.view);
     else writeText(answer.text());

@@ -1,9 +1,10 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { stateDirOf } from '../../git/repository.js';
 import { readStored, unlessDamaged } from '../../store/format.js';
+import { formerOwner } from '../../store/owner.js';
 import { activeFolder, indexPath, journalPath, supervisorPath } from '../../store/paths.js';
 import { build, isInstallReplaced } from '../../system/build.js';
 import { Refusal } from '../../system/errors.js';
@@ -18,6 +19,7 @@ const addressSchema = z.object({ pid: z.number(), started: z.string(), socket: z
 export type SupervisorAddress = z.infer<typeof addressSchema>;
 
 const MOST_FAILED_STARTS = 3;
+const LONGEST_ADOPTION_MS = 10 * 60_000;
 /** Without this limit, a coder that floods its output makes V8 grow its young heap by 40 MB, and never give that back. */
 const SMALL_HEAP = '--max-semi-space-size=4';
 
@@ -59,6 +61,19 @@ export function startSupervisor(
     .on('error', () => onExit(1))
     .unref();
   closeSync(log);
+}
+
+/** Waits until state that came with a moved or copied repository is its own. Until then, its records name the former one. */
+export function ensureOwnState(commonDir: string): void {
+  const { NODE_OPTIONS, ...env } = process.env;
+  const options = { cwd: '/', env, encoding: 'utf8', timeout: LONGEST_ADOPTION_MS } as const;
+  // The program leaves with 0 when it does not get the lock, as while another command is doing the same.
+  for (const deadline = Date.now() + LONGEST_ADOPTION_MS; formerOwner(commonDir);) {
+    const { status, stderr } = spawnSync(process.execPath, [supervisorProgram(), commonDir, '--adopt'], options);
+    if (status === 0 && Date.now() < deadline) continue;
+    const message = `This repository was moved or copied, and its state could not be taken over. ${stderr ?? ''}`;
+    throw new Refusal('state_not_adopted', message.trim(), 'Repair the cause, then try again.');
+  }
 }
 
 function hasUnfinishedWork(stateDir: string): boolean {

@@ -1,12 +1,14 @@
-import { closeSync, fstatSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { tryLock } from 'fs-native-extensions';
 import { stateDirOf } from '../../git/repository.js';
+import { formerOwner, isCopyOf } from '../../store/owner.js';
 import { supervisorPath } from '../../store/paths.js';
 import { build } from '../../system/build.js';
 import { digest } from '../../system/digest.js';
 import { isOutOfSpace, messageOf, Refusal } from '../../system/errors.js';
+import { unlessMissing } from '../../system/files.js';
 import { signal, startOf } from '../../system/process-identity.js';
 import { socketFolder } from '../../system/socket-folder.js';
 import { liveSupervisor, startSupervisor, type SupervisorAddress } from './discovery.js';
@@ -19,6 +21,8 @@ const MOST_FAILURES = 3;
 /** A failure after this long is a new one, and starts the count of failures in a row again. */
 const HEALTHY_S = 60;
 const LONGEST_PAUSE_MS = 30_000;
+
+const lockPath = (stateDir: string): string => join(stateDir, 'supervisor.lock');
 
 /** The lock that makes a process its repository's only supervisor, and the address file by which commands find it. */
 export class SupervisorLock {
@@ -43,9 +47,10 @@ export class SupervisorLock {
     renameSync(`${supervisorPath(this.stateDir)}.new`, supervisorPath(this.stateDir));
   }
 
-  /** If someone deletes the state folder and runs a command, a second supervisor starts there. This one must not write. */
+  /** If the state folder is deleted or moved away, a second supervisor may start in its place. This one must not write. */
   exitIfStateDeleted(): void {
-    if (fstatSync(this.lock).nlink === 0) process.exit(0);
+    const atPath = unlessMissing(() => statSync(lockPath(this.stateDir)));
+    if (fstatSync(this.lock).ino !== atPath?.ino) process.exit(0);
   }
 
   leave(code = 0): never {
@@ -104,14 +109,18 @@ export class SupervisorLock {
 /**
  * Null when another supervisor is at work, unless that one is of an older build: it gets SIGTERM, on which it saves and
  * exits, and its coders carry on. The kernel frees the lock when its holder dies, so there is never a stale lock.
+ * State that came with a moved or copied repository is made its own first.
  */
 export async function takeLock(commonDir: string, failures: number): Promise<SupervisorLock | null> {
   const stateDir = stateDirOf(commonDir);
-  const lock = openSync(join(stateDir, 'supervisor.lock'), 'a');
+  const lock = openSync(lockPath(stateDir), 'a');
   for (const deadline = Date.now() + HANDOVER_MS; !tryLock(lock); await sleep(20)) {
-    const holder = liveSupervisor(stateDir);
-    if ((holder && holder.build >= build().time) || Date.now() > deadline) return null;
+    // A copy has the address of the original's supervisor. After a move, the holder still works on the old paths.
+    const former = formerOwner(commonDir);
+    const holder = former && isCopyOf(former, commonDir) ? null : liveSupervisor(stateDir);
+    if ((!former && holder && holder.build >= build().time) || Date.now() > deadline) return null;
     if (holder) signal(holder.pid, 'SIGTERM');
   }
+  if (formerOwner(commonDir)) (await import('./adopt.js')).adoptState(commonDir);
   return new SupervisorLock(commonDir, lock, failures);
 }

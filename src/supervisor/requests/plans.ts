@@ -8,7 +8,7 @@ import { freeBranchName } from '../../git/branches.js';
 import { findRevision, tasksBetween } from '../../git/commits.js';
 import type { Setup } from '../../store/blobs.js';
 import type { Caller } from '../../submission/caller.js';
-import { refusalFor } from '../../system/errors.js';
+import { Refusal, refusalFor } from '../../system/errors.js';
 import { startJob } from '../runs/start-job.js';
 import { startPlan } from '../runs/start-plan.js';
 import type { Runtime } from '../runtime.js';
@@ -27,11 +27,13 @@ export async function freeIntegrationBranch(
   return freeBranchName(jobGit(runtime, caller.environment), branch);
 }
 
-export const runPlan: Handler<'run_plan'> = async (runtime, { caller, plan: frozen, reset }) => {
+export const runPlan: Handler<'run_plan'> = async (runtime, { caller, plan: frozen, reset, isNew }) => {
   const { name, setup } = frozen;
   const fresh = await freeIntegrationBranch(runtime, caller, setup, 'plan', name);
   return () => {
     const last = runtime.engine.find('plan', name)?.document.snapshot.context.version;
+    if (isNew && last && last.path !== frozen.path)
+      throw new Refusal('plan_name_taken', `${last.path} has just taken the name ${name}.`, 'Run this again.');
     const target = targetOf(setup.base, setup.protocol.delivery, fresh, last);
     return { jobId: startPlan(runtime, { frozen, target, reset, caller }) };
   };

@@ -38,7 +38,8 @@ export interface Requests {
     Accepted,
   ];
   land_task: [{ caller: Caller; taskId: string; task: FrozenTask }, Accepted];
-  run_plan: [{ caller: Caller; plan: FrozenPlan; reset: boolean }, Accepted];
+  /** `isNew` says that no plan had run under this name when the caller chose it. */
+  run_plan: [{ caller: Caller; plan: FrozenPlan; reset: boolean; isNew?: boolean }, Accepted];
   land_plan: [{ caller: Caller; plan: FrozenPlan }, Accepted];
   queue_create: [{ queue: string }, null];
   queue_add: [{ queue: string; plan: string; path: string; place: QueuePlace }, null];

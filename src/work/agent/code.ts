@@ -8,7 +8,7 @@ import type { CommandPlace } from '../access.js';
 import { confinementOf } from '../commands.js';
 import type { Assignment, Coded } from '../executor.js';
 import type { Resources } from '../resources.js';
-import type { Worktree } from '../worktree/pool.js';
+import { isLost, lostWorktree, type Worktree } from '../worktree/pool.js';
 import { placeOf, prepareWorktree } from '../worktree/prepare.js';
 import { closeReceipt, openReceipt, receiptPath } from './receipt-file.js';
 import { faultOfEnding, runAgent } from './run.js';
@@ -101,7 +101,12 @@ export async function codeInWorktree(
   prompt: string,
   onSilence: (ms: number) => void,
 ): Promise<Coded> {
+  // After a restart, a new worktree in the place of a deleted one would pass for a coder that changed nothing.
+  const held = resources.pool.ownedBy(assignment.taskId);
+  if (held?.stage === 'used' && isLost(held)) throw lostWorktree(held);
   const worktree = await coderWorktree(resources, assignment);
   resources.pool.update(worktree, { stage: 'used' });
-  return runCoder(resources, placeOf(worktree), assignment, prompt, onSilence);
+  const coded = await runCoder(resources, placeOf(worktree), assignment, prompt, onSilence);
+  if (isLost(worktree)) throw lostWorktree(worktree);
+  return coded;
 }

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { texts } from '../../../machines/schemas.js';
 import { text } from '../../agents/fields.js';
@@ -8,7 +7,7 @@ import { once } from '../once.js';
 import type { Resources } from '../resources.js';
 import { changeOf } from './history.js';
 import { passHook } from './hook.js';
-import { holdsWork } from './pool.js';
+import { holdsWork, isLost, lostWorktree } from './pool.js';
 import { readWorktree } from './read.js';
 
 export async function commitOf(
@@ -41,7 +40,13 @@ export async function captureWorktree(
   runHook: boolean,
 ): Promise<Captured | null> {
   const worktree = resources.pool.ownedBy(assignment.taskId);
-  if (!worktree || !holdsWork(worktree) || !existsSync(worktree.path)) return null;
+  if (!worktree || !holdsWork(worktree)) return null;
+  if (isLost(worktree)) {
+    // A coder that did not finish already has its ending.
+    if (!runHook) return null;
+    resources.pool.release(assignment.taskId);
+    throw lostWorktree(worktree);
+  }
   const { preCommitHook, base } = resources.setup;
   const find = async (): Promise<z.infer<typeof foundSchema>> => {
     const [{ tree, editedSubmodules }, start] = await Promise.all([
