@@ -1,5 +1,6 @@
 import { FaultError } from '../system/errors.js';
 import { plain } from '../system/text.js';
+import { pin } from './gc.js';
 import type { Git } from './git.js';
 
 export const TRAILER = 'Signalbox-Task';
@@ -57,6 +58,12 @@ export async function makeCommit(
   message: string,
   sign = false,
 ): Promise<string> {
+  const commit = await commitTree(git, tree, parents, message, sign);
+  await pin(git, commit, parents);
+  return commit;
+}
+
+async function commitTree(git: Git, tree: string, parents: string[], message: string, sign: boolean): Promise<string> {
   const args = ['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent]), '-m', message];
   if (!sign) return git.run(args);
   return git.run([...args, '-S'], { timeoutMs: SIGNING_MS }).catch((error: Error) => {

@@ -1,4 +1,5 @@
 import { existsSync, truncateSync } from 'node:fs';
+import { dropPins, guardAgainstGc, hasPins } from '../git/gc.js';
 import { openDisk } from '../store/disk.js';
 import { expireFiles } from '../store/expire.js';
 import { Store } from '../store/store.js';
@@ -25,6 +26,7 @@ export async function supervise(lock: SupervisorLock): Promise<void> {
     if (sizeOf(supervisorLog(stateDir)) > MOST_LOG_BYTES) truncateSync(supervisorLog(stateDir));
   };
   trimLog();
+  guardAgainstGc(commonDir);
   const store = new Store(openDisk(stateDir));
   await outlastPredecessor(commonDir);
   const runtime = createRuntime(store, {
@@ -72,6 +74,8 @@ export async function supervise(lock: SupervisorLock): Promise<void> {
         .finally(() => (expiring = false));
     }
     if (!runner.isIdle || !engine.isSaved || chores > 0 || hasRequestsWithoutJob()) busyAt = performance.now();
+    else if (hasPins())
+      void busyWith(dropPins()).catch((error: unknown) => console.error(`signalbox: ${messageOf(error)}`));
     else if (performance.now() - busyAt >= IDLE_MS) leave();
   }, 1000);
 }

@@ -3,6 +3,7 @@ import { flag, texts } from '../../../machines/schemas.js';
 import { withChanges, type TaskContext } from '../../../machines/task/context.js';
 import { text } from '../../agents/fields.js';
 import { isAncestor, makeCommit, replay, revision, tasksBetween, tipOf } from '../../git/commits.js';
+import { despiteGc } from '../../git/gc.js';
 import { snapshotCheckout } from '../../work/checkout-executor.js';
 import { confinementOf } from '../../work/commands.js';
 import { commitSchema } from '../../work/executor.js';
@@ -82,7 +83,8 @@ export const prepare: Effect<'task'> = async (run) => {
   const tools = await toolsOf(run);
   const { resources, task, executor } = tools;
   confinementOf(resources);
-  const compute = (): Promise<Resumed> => (task.isolated ? resume : resumeInCheckout)(tools, context);
+  const compute = (): Promise<Resumed> =>
+    despiteGc(resources.git, () => (task.isolated ? resume : resumeInCheckout)(tools, context));
   // Computed once, because saving the work below moves its branch.
   // After a crash, that move would look like a fix by hand.
   const resumed = await (context.work.start ? once(resources, 'resumed', resumedSchema, compute) : compute());

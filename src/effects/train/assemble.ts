@@ -10,10 +10,11 @@ import {
   type Merge,
   type Revision,
 } from '../../git/commits.js';
+import { despiteGc } from '../../git/gc.js';
 import type { Effect } from '../runtime.js';
 import { trainResources } from './shared.js';
 
-export const assemble: Effect<'train'> = async (run) => {
+const stack: Effect<'train'> = async (run) => {
   const { batch, target } = run.context;
   const resources = trainResources(run);
   const { git, setup } = resources;
@@ -58,3 +59,5 @@ export const assemble: Effect<'train'> = async (run) => {
   for (const member of batch) placements.push(await place(member));
   return { type: 'assembled', candidate: { tip: tip.commit, ...head, placements } };
 };
+
+export const assemble: Effect<'train'> = (run) => despiteGc(trainResources(run).git, () => stack(run));

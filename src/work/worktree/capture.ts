@@ -2,9 +2,11 @@ import * as z from 'zod/mini';
 import { texts } from '../../../machines/schemas.js';
 import { text } from '../../agents/fields.js';
 import { makeCommit, revision, taskMessage, type Revision } from '../../git/commits.js';
+import { despiteGc } from '../../git/gc.js';
 import type { Assignment, Captured } from '../executor.js';
 import { once } from '../once.js';
 import type { Resources } from '../resources.js';
+import { gitIn } from './checkout.js';
 import { changeOf } from './history.js';
 import { passHook } from './hook.js';
 import { holdsWork, isLost, lostWorktree } from './pool.js';
@@ -34,11 +36,7 @@ const inSubmodules = (paths: string[]): string =>
   `Changes inside a submodule (${paths.join(', ')}) belong to another repository, and were left out. ` +
   'Do the task without them, or report that as a blocker.';
 
-export async function captureWorktree(
-  resources: Resources,
-  assignment: Assignment,
-  runHook: boolean,
-): Promise<Captured | null> {
+async function captureOnce(resources: Resources, assignment: Assignment, runHook: boolean): Promise<Captured | null> {
   const worktree = resources.pool.ownedBy(assignment.taskId);
   if (!worktree || !holdsWork(worktree)) return null;
   if (isLost(worktree)) {
@@ -64,4 +62,20 @@ export async function captureWorktree(
       ? await passHook(resources, worktree, hook, change)
       : { tree: change.tree, hookRejection: refusal };
   return { commit: await commitOf(resources, assignment, change.start, tree), hookRejection };
+}
+
+export function captureWorktree(
+  resources: Resources,
+  assignment: Assignment,
+  runHook: boolean,
+): Promise<Captured | null> {
+  return despiteGc(resources.git, async (isRepeat) => {
+    const worktree = resources.pool.ownedBy(assignment.taskId);
+    if (isRepeat && worktree) {
+      // The index may name objects that are gone. Entered afresh, its files are read and stored again.
+      const git = gitIn(resources, worktree);
+      await git.run(['update-index', '-z', '--index-info'], { input: await git.run(['ls-files', '-z', '--stage']) });
+    }
+    return captureOnce(resources, assignment, runHook);
+  });
 }
