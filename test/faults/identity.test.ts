@@ -103,6 +103,18 @@ describe('state belongs to one repository', () => {
     expect([filesOn(box, 'main'), existsSync(join(box.folder, 'second/work.txt'))]).toEqual([[], false]);
   });
 
+  test('a plan that is running when its repository moves finishes there', async () => {
+    const files = { [ONE]: planOf({ a: [], b: ['a'] }) };
+    const box = sandbox({ protocol: MERGE, coder: `${PAUSE}; ${BY_NAME}`, files });
+    const { job_id } = (await box.run(['run', '--plan', ONE, '--background'])).json;
+    await paused(box);
+    const cwd = join(box.folder, 'moved');
+    renameSync(box.repo, cwd);
+    box.write('../scratch/go', '');
+    expect((await box.run(['job', 'wait', job_id], { cwd })).json).toMatchObject({ status: 'completed' });
+    expect([box.read('../moved/b.txt'), existsSync(box.repo)]).toEqual(['done\n', false]);
+  });
+
   test.each([true, false])('a move is followed, and a fix by hand lands (owner on record: %s)', async (recorded) => {
     const box = sandbox({ protocol: ONE_TRY });
     const { id } = await fixedTask(box);
