@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
-import { listPlanFiles } from '../../../plans/locate.js';
+import { listPlanFiles } from '../../../plans/folder.js';
 import { listNames } from '../../../store/documents.js';
 import { unlessDamaged } from '../../../store/format.js';
 import { documentPath } from '../../../store/paths.js';
