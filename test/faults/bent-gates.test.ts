@@ -1,10 +1,12 @@
 import { join } from 'node:path';
 import { afterEach, describe, expect, test } from '@jest/globals';
 import { judgeAnswering, questionsTo } from '../support/judge.js';
+import { orchestrators } from '../support/mcp.js';
 import { task } from '../support/plans.js';
 import { sandboxes, waitFor } from '../support/sandbox.js';
 import { filesOn, findings, hook, MERGE, ONE_TRY, sh } from './scenes.js';
 
+const connect = orchestrators(afterEach);
 const sandbox = sandboxes(afterEach);
 
 const SUITE = { ...ONE_TRY, test: 'echo >> "$SCRATCH/suites"; for t in test/*.sh; do sh -e $t || exit 1; done' };
@@ -96,6 +98,12 @@ describe('a change of behaviour', () => {
     expect((await box.run(['run', 'Work', '--changes-tests', '../x'])).stdout).toContain('bad_globs');
     expect(findings((await box.run(['run', 'Work', '--changes-tests', 'test/other.sh'])).json)).toEqual(CONCERN);
     expect((await box.run(['run', 'Raise the price', '--changes-tests', 'test/p*'])).code).toBe(0);
+  });
+
+  test('is allowed by changes_tests over MCP', async () => {
+    const mcp = await connect(sandbox({ protocol: SUITE, files: PROJECT, coder: NEW_PRICE }));
+    const { job_id } = await mcp.call('dispatch_task', { task_spec: 'Raise the price', changes_tests: ['test'] });
+    await waitFor(async () => (await mcp.call('watch_job', { job_id })).status === 'completed', 'the work to land');
   });
 
   test('is allowed by Changes-tests, as is the loss of a test', async () => {
