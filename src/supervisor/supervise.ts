@@ -27,7 +27,15 @@ export async function supervise(lock: SupervisorLock): Promise<void> {
   };
   trimLog();
   guardAgainstGc(commonDir);
-  const store = new Store(openDisk(stateDir));
+  lock.watchForMove();
+  const disk = openDisk(stateDir);
+  const store = new Store({
+    ...disk,
+    append(batch, earlier) {
+      lock.exitIfStateDeleted();
+      disk.append(batch, earlier);
+    },
+  });
   await outlastPredecessor(commonDir);
   const runtime = createRuntime(store, {
     ...{ commonDir, stateDir, pool: new Pool({ commonDir, stateDir }) },

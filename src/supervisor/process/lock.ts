@@ -1,5 +1,5 @@
-import { closeSync, fstatSync, openSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { closeSync, fstatSync, openSync, renameSync, rmSync, statSync, watch, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { tryLock } from 'fs-native-extensions';
 import { stateDirOf } from '../../git/repository.js';
@@ -51,6 +51,15 @@ export class SupervisorLock {
   exitIfStateDeleted(): void {
     const atPath = unlessMissing(() => statSync(lockPath(this.stateDir)));
     if (fstatSync(this.lock).ino !== atPath?.ino) process.exit(0);
+  }
+
+  /** Exits as soon as the checkout is renamed, before a log's next line makes its old folder again. */
+  watchForMove(): void {
+    try {
+      watch(dirname(this.commonDir), () => this.exitIfStateDeleted()).on('error', () => undefined);
+    } catch {
+      // The system has no watch to spare. The supervisor also looks before each save.
+    }
   }
 
   leave(code = 0): never {
