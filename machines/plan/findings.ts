@@ -2,12 +2,17 @@
 import { halt, warning } from '../halts.js';
 import { tell } from '../messages.js';
 import type { Update } from '../naming.js';
-import type { Halt, ValidatorResult } from '../schemas.js';
+import type { Asker, Criterion, Halt, ValidatorResult } from '../schemas.js';
 import type { PlanContext, PlanEvent, PlanNode, Undone } from './context.js';
 
 const MOST_UNDONE_NAMED = 20;
 
-export const MEND_OR_MARK = 'Add a task that mends it, or mark the criterion [once] if it need not last.';
+export const MEND_OR_MARK =
+  'Add a task that mends it, and run the plan again. If it need not last, a person can mark it [once] and run the plan.';
+
+/** Whether a criterion must hold at the plan's end. Once it was found undone, only a person's run lets `[once]` excuse it. */
+export const mustLast = ({ undone = [] }: PlanNode, { id, once }: Criterion, by: Asker | undefined): boolean =>
+  !once || (by !== 'person' && undone.some((result) => result.id === id));
 
 function concernOf({ name, text, result, by }: Undone): ValidatorResult {
   const cause = by
@@ -19,7 +24,7 @@ function concernOf({ name, text, result, by }: Undone): ValidatorResult {
 
 function haltOfUndone(undone: Undone[]): Halt | null {
   if (undone.length === 0) return null;
-  const hint = `A finished task's criterion fails on the final tree. ${MEND_OR_MARK} Then run the plan again.`;
+  const hint = `A finished task's criterion fails on the final tree. ${MEND_OR_MARK}`;
   return halt('escalate', 'post', 'criterion_undone', hint, undone.slice(0, MOST_UNDONE_NAMED).map(concernOf));
 }
 

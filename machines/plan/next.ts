@@ -67,7 +67,7 @@ export function planMoves(snapshot: Snapshot<'plan'>, records: Records): Move[] 
   if (!isResting('plan', snapshot)) return [...whileOpen(jobId), ...forTasks, ...claimMoves(plan, records)];
   const why =
     plan.halt?.reason === 'criterion_undone'
-      ? `${MEND_OR_MARK} Then resume the plan: done tasks stay done.`
+      ? `${MEND_OR_MARK} Done tasks stay done.`
       : 'Resume it: done tasks stay done, and blocked ones run only if edited.';
   const resume = !allComplete(plan) || plan.halt || plan.bounce ? [runPlanMove(name, version.path, why)] : [];
   return [...forTasks, ...resume, ...landingMoves(plan)];

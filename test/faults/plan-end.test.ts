@@ -1,8 +1,10 @@
 import { afterEach, describe, expect, test } from '@jest/globals';
+import { orchestrators } from '../support/mcp.js';
 import { actions, coded, CODER, leave, made, named, seen, statuses, task, writePlan } from '../support/plans.js';
 import { sandboxes, waitFor, type Sandbox } from '../support/sandbox.js';
 import { onTerminal } from '../support/terminal.js';
 
+const connect = orchestrators(afterEach);
 const sandbox = sandboxes(afterEach);
 const RUN = ['run', '--plan', 'p'];
 const BRANCH = 'signalbox/plan/p';
@@ -42,6 +44,8 @@ describe('a criterion that a later task undoes', () => {
     expect((await box.run(['task', 'show', named(json, 'set1').task_id])).json.criteria[0].passed).toBe(false);
 
     writePlan(box, 'p', ...tasks('[once]'));
+    const excused = await (await connect(box)).finish('run_plan', { plan_name: 'p' });
+    expect(excused.halt?.reason).toBe('criterion_undone');
     const marked = await follow(box, json.next[0]);
     expect([marked.code, box.launches, named(marked.json, 'set1').job_id]).toEqual([0, 4, named(json, 'set1').job_id]);
   });

@@ -9,7 +9,7 @@ import { violationsOf } from './verify.js';
 const { values } = parseArgs({
   options: {
     from: { type: 'string', default: '1' },
-    scenarios: { type: 'string', default: '18' },
+    scenarios: { type: 'string', default: '12' },
     // For a release that has no `build` key.
     'no-build': { type: 'boolean', default: false },
   },

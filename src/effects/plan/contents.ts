@@ -1,5 +1,6 @@
 // What belongs on an integration branch, and what must hold there.
 import type { PlanContext } from '../../../machines/plan/context.js';
+import { mustLast } from '../../../machines/plan/findings.js';
 import { nodeStatus } from '../../../machines/plan/schedule.js';
 import type { Criterion } from '../../../machines/schemas.js';
 import type { TaskContext } from '../../../machines/task/context.js';
@@ -78,7 +79,8 @@ export interface Finished {
   criteria: Criterion[];
 }
 
-export function finishedTasks(engine: Machines, { version, nodes }: PlanContext): Finished[] {
+export function finishedTasks(engine: Machines, { version, nodes, jobs }: PlanContext): Finished[] {
+  const by = engine.find('job', jobs.at(-1) ?? '')?.document.snapshot.context.origin.by;
   const planned = version ? engine.store.blob('plan', version.blob).plan.tasks : [];
   return nodes.flatMap((node, index) => {
     if (!node.task || nodeStatus(node) !== 'completed') return [];
@@ -86,7 +88,7 @@ export function finishedTasks(engine: Machines, { version, nodes }: PlanContext)
     const task = engine.context('task', id);
     const { landing } = task.delivery;
     const work = landing && !landing.empty ? { id, commit: landing.commit } : null;
-    const criteria = planned[index]?.criteria.filter(({ once }) => !once) ?? [];
+    const criteria = planned[index]?.criteria.filter((criterion) => mustLast(node, criterion, by)) ?? [];
     return { name: node.name, task, onBase, work, criteria };
   });
 }
