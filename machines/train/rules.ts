@@ -29,7 +29,7 @@ export function withdraw({ waiting, suspects }: TrainContext, id: string): Train
 
 function conflictDetail({ replay, base }: Member, target: string, files: string): string {
   if (replay !== 'rebuild') return `It conflicts with ${target} in ${files}.`;
-  const remedy = `Put back any deleted task that they build on, or delete ${target} and run the plan with --reset.`;
+  const remedy = `Merge ${base} into ${target} by hand, or put back any deleted task that they build on.`;
   return `The tasks' commits cannot be replayed on ${base}: they conflict in ${files}. ${remedy}`;
 }
 

@@ -1,14 +1,5 @@
 // The commits of tasks, followed through rebases, squashes and replays.
-import {
-  changedFiles,
-  findRevision,
-  isAncestor,
-  makeCommit,
-  mergeTrees,
-  replay,
-  TRAILER,
-  type Revision,
-} from './commits.js';
+import { changedFiles, findRevision, isAncestor, replay, TRAILER, type Revision } from './commits.js';
 import type { Git } from './git.js';
 
 export interface LoggedCommit extends Revision {
@@ -63,7 +54,11 @@ async function findRewritten(
   const newer = await commitsBetween(git, commit, tip.commit);
   // A message counts only if some of the change is there too: an amend can keep the one and drop the other.
   const files = new Set(await changedFiles(git, parent, commit));
-  const named = newer.findLast(({ tasks }) => tasks.includes(id));
+  // An amend that replaces the message still keeps the author's date.
+  const [original] = await commitsBetween(git, parent, commit);
+  const named = newer.findLast(({ tasks, author }) =>
+    tasks.length > 0 ? tasks.includes(id) : author.date === original?.author.date,
+  );
   if (named && (await changedFiles(git, parent, named.commit)).some((file) => files.has(file))) return named.commit;
 
   // Later work may have changed the same lines again, before a squash or after it.
@@ -93,49 +88,4 @@ export async function locateWork(git: Git, landed: Landed[], tip: Revision): Pro
     if (holder) found.set(work.id, holder);
   }
   return found;
-}
-
-export type Replayed = { head: Revision; commits: Record<string, string> } | { conflicts: string[] };
-
-/**
- * Replays commits on `onto`, one for one. `whole` is the tip of their branch, if all that it holds is wanted. Someone
- * may have settled a conflict there by hand, and then the commits from the conflict on become one.
- */
-export async function replayAll(
-  git: Git,
-  picks: LoggedCommit[],
-  onto: Revision,
-  { whole, sign }: { whole: string | null; sign: boolean },
-): Promise<Replayed> {
-  let head = onto;
-  const commits: Record<string, string> = {};
-  const add = async (
-    tree: string,
-    parts: LoggedCommit[],
-    { name, email, date }: LoggedCommit['author'],
-  ): Promise<void> => {
-    const asAuthor = git.with({ GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_AUTHOR_DATE: date });
-    const message = parts.map((part) => part.message).join('\n\n');
-    if (tree !== head.tree) head = { tree, commit: await makeCommit(asAuthor, tree, [head.commit], message, sign) };
-  };
-  const note = (parts: LoggedCommit[]): void => {
-    for (const id of parts.flatMap(({ tasks }) => tasks)) commits[id] = head.commit;
-  };
-
-  for (const [index, pick] of picks.entries()) {
-    if (pick.parent === head.commit) head = { commit: pick.commit, tree: pick.tree };
-    else {
-      const { tree, conflicts } = await replay(git, `${pick.commit}^`, pick.commit, head);
-      if (conflicts.length > 0) {
-        const settled = whole && (await mergeTrees(git, onto.commit, whole));
-        if (!settled || settled.conflicts.length > 0) return { conflicts };
-        await add(settled.tree, picks.slice(index), pick.author);
-        note(picks.slice(index));
-        break;
-      }
-      await add(tree, [pick], pick.author);
-    }
-    note([pick]);
-  }
-  return { head, commits };
 }

@@ -3,6 +3,7 @@ import { orchestrators } from '../support/mcp.js';
 import { actions, coded, CODER, leave, made, named, seen, statuses, task, writePlan } from '../support/plans.js';
 import { sandboxes, waitFor, type Sandbox } from '../support/sandbox.js';
 import { onTerminal } from '../support/terminal.js';
+import { sh } from './scenes.js';
 
 const connect = orchestrators(afterEach);
 const sandbox = sandboxes(afterEach);
@@ -106,6 +107,14 @@ describe('a base whose history is rewritten', () => {
   });
 });
 
+test('work that was amended, with a new message, still counts as landed', async () => {
+  const box = project('merge');
+  writePlan(box, 'p', task('a'));
+  await box.run(RUN);
+  sh(box, 'echo polished > a.txt; git commit -qa --amend -m Polished');
+  expect([(await box.run(RUN)).code, box.launches]).toEqual([0, 1]);
+});
+
 describe('land', () => {
   test('runs the criteria that are not marked [once]', async () => {
     const box = project('branch');
@@ -152,6 +161,29 @@ describe('land', () => {
     expect(subjects(box)).toEqual(['Start', 'Write shared', 'Do set1']);
   });
 
+  describe.each(['as it was', 'amended'])('with a base that is %s', (base) => {
+    test.each([
+      ['in a merge', 'git merge -q --no-commit main; echo fixed > a.txt; git commit -qam Merge'],
+      ['after a merge', 'git merge -q --no-edit main; echo fixed > a.txt; git commit -qam Fix'],
+      [
+        'for a conflict',
+        'git switch -q main; echo mine > a.txt; git add a.txt; git commit -qm Mine; git switch -q -; git merge main || echo fixed > a.txt; git commit -qam Merge',
+      ],
+    ])("brings a person's fix %s", async (_, fix) => {
+      const box = project('branch');
+      box.write('.git/info/exclude', '.signalbox/plans');
+      box.commit({ 'kept.txt': 'kept', 'secret.txt': 'secret' });
+      writePlan(box, 'p', task('a'));
+      await box.run(RUN);
+      if (base === 'amended') sh(box, 'git rm -q secret.txt; git commit -q --amend -m Amended');
+      commitFile(box, 'later.txt');
+      sh(box, `git switch -q ${BRANCH}; ${fix}; git switch -q main`);
+      expect([(await box.run(['land', 'p'])).code, box.read('a.txt')]).toEqual([0, 'fixed\n']);
+      expect(made(box)).toEqual(['a', 'kept', 'later', ...(base === 'amended' ? [] : ['secret'])]);
+      expect([box.git('rev-list', '--merges', 'main'), (await box.run(RUN)).code]).toEqual(['', 0]);
+    });
+  });
+
   test("brings the fix on a task's branch that was merged by hand", async () => {
     const box = sandbox({ coder, protocol: { test: 'true', limits: { attempts: 1, reworks: 0 } } });
     writePlan(box, 'p', task('set1'), task('set2'));
@@ -174,6 +206,18 @@ describe('land', () => {
     await box.run([...RUN, '--reset']);
     expect([(await box.run(['land', 'p'])).code, made(box), box.launches]).toEqual([0, ['a'], 1]);
   });
+});
+
+test('a deleted task stays out of a branch that the base was merged into', async () => {
+  const box = project('branch');
+  writePlan(box, 'p', task('gone'), task('b', { needs: ['gone'] }));
+  await box.run(RUN);
+  commitFile(box, 'later.txt');
+  await box.run(RUN);
+  expect(box.git('rev-list', '--merges', BRANCH)).not.toBe('');
+  writePlan(box, 'p', task('b'));
+  await box.run(RUN);
+  expect([(await box.run(['land', 'p'])).code, made(box)]).toEqual([0, ['b', 'later']]);
 });
 
 test.each([

@@ -6,25 +6,15 @@ import type { Criterion } from '../../../machines/schemas.js';
 import type { TaskContext } from '../../../machines/task/context.js';
 import { TRAILER } from '../../git/commits.js';
 import type { Git } from '../../git/git.js';
+import type { Contents } from '../../git/replay-branch.js';
 import { commitsBetween, type Landed, type LoggedCommit } from '../../git/task-commits.js';
 import type { Machines } from '../runtime.js';
-
-export interface Contents {
-  /** The tasks' commits that the base lacks, oldest first. */
-  picks: LoggedCommit[];
-  /** Commits of tasks that their plan no longer has. */
-  dropped: LoggedCommit[];
-  /** Commits of no task of this branch, such as those that were amended out of the base. */
-  foreign: LoggedCommit[];
-  /** Commits that an earlier `land` has replayed on the base. */
-  landed: LoggedCommit[];
-}
 
 export const findTask = (engine: Machines, id: string): TaskContext | undefined =>
   engine.find('task', id)?.document.snapshot.context;
 
 /** A task belongs by its name, since after a reset its commit stays and stands for the new task of that name. */
-function kindOf(engine: Machines, branch: string, { tasks }: LoggedCommit): keyof Contents {
+function kindOf(engine: Machines, branch: string, { tasks }: LoggedCommit): 'picks' | 'dropped' | 'foreign' {
   const places = tasks.flatMap((id) => {
     const task = findTask(engine, id);
     return (task?.version.target === branch && task.identity.plan) || [];
@@ -36,16 +26,22 @@ function kindOf(engine: Machines, branch: string, { tasks }: LoggedCommit): keyo
   return isPlanned ? 'picks' : 'dropped';
 }
 
-/** A task's branch that was merged by hand can have fixes on top of the task's commit. This gives them its trailer. */
-function withFixesNamed(engine: Machines, commits: LoggedCommit[]): LoggedCommit[] {
-  const owners = new Map<string | null, string>();
+/** Each commit from `base` to `tip`, merges too, with its parents. Parents come before their children. */
+async function graphOf(git: Git, base: string, tip: string): Promise<string[][]> {
+  const lines = await git.run(['rev-list', '--parents', '--topo-order', '--reverse', `${base}..${tip}`, '--']);
+  return lines.split('\n').map((line) => line.split(' '));
+}
+
+/** A commit that names no task, but builds on one of the plan's, is a person's fix. This gives it that task's trailer. */
+function withFixesNamed(engine: Machines, branch: string, commits: LoggedCommit[], graph: string[][]): LoggedCommit[] {
+  const owners = new Map<string, string | undefined>();
+  for (const each of commits) if (kindOf(engine, branch, each) === 'picks') owners.set(each.commit, each.tasks.at(-1));
+  for (const [commit = '', ...parents] of graph)
+    if (!owners.has(commit)) owners.set(commit, parents.map((parent) => owners.get(parent)).find(Boolean));
   return commits.map((each) => {
-    const id = each.tasks[0] ?? owners.get(each.parent);
-    if (!id || findTask(engine, id)?.work.source !== 'merged_by_hand') return each;
-    owners.set(each.commit, id);
-    if (each.tasks.length > 0) return each;
+    const id = each.tasks.length === 0 && owners.get(each.commit);
     // Without a parent it is never reused as it is, so the trailer reaches its message.
-    return { ...each, parent: null, tasks: [id], message: `${each.message}\n\n${TRAILER}: ${id}` };
+    return id ? { ...each, parent: null, tasks: [id], message: `${each.message}\n\n${TRAILER}: ${id}` } : each;
   });
 }
 
@@ -57,12 +53,17 @@ export async function contentsOf(
   base: string,
   tip: string,
 ): Promise<Contents> {
-  const [own, onBase] = await Promise.all([commitsBetween(git, base, tip), commitsBetween(git, tip, base)]);
+  const [own, onBase, graph] = await Promise.all([
+    commitsBetween(git, base, tip),
+    commitsBetween(git, tip, base),
+    graphOf(git, base, tip),
+  ]);
   // A replay keeps the author's date, which tells the commits of a reopened task apart.
   const marks = ({ tasks, author }: LoggedCommit): string[] => tasks.map((id) => `${id} ${author.date}`);
   const replayed = new Set(onBase.flatMap(marks));
-  const contents: Contents = { picks: [], dropped: [], foreign: [], landed: [] };
-  for (const commit of withFixesNamed(engine, own)) {
+  const hasMerges = graph.some((line) => line.length > 2);
+  const contents: Contents = { picks: [], dropped: [], foreign: [], landed: [], hasMerges };
+  for (const commit of withFixesNamed(engine, branch, own, graph)) {
     const isLanded = marks(commit).some((mark) => replayed.has(mark));
     contents[isLanded ? 'landed' : kindOf(engine, branch, commit)].push(commit);
   }

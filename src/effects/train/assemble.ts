@@ -10,7 +10,7 @@ import {
   type Merge,
   type Revision,
 } from '../../git/commits.js';
-import { replayAll } from '../../git/task-commits.js';
+import { replayAll } from '../../git/replay-branch.js';
 import { contentsOf } from '../plan/contents.js';
 import { despiteGc } from '../../git/gc.js';
 import type { Effect } from '../runtime.js';
@@ -38,13 +38,10 @@ const stack: Effect<'train'> = async (run) => {
   const replayBranch = async ({ id, commit, branch, replay: purpose }: Member): Promise<Placement> => {
     const [name, onto, from] =
       purpose === 'rebuild' ? [target, await revision(git, commit), tip.commit] : [branch ?? '', head, commit];
-    const { picks, dropped, foreign } = await contentsOf(run.runtime.engine, git, name, onto.commit, from);
-    const leftOut = [...dropped, ...foreign];
+    const contents = await contentsOf(run.runtime.engine, git, name, onto.commit, from);
+    const leftOut = [...contents.dropped, ...contents.foreign];
     resources.log(leftOut.map((each) => `leaving out ${each.commit.slice(0, 12)}, which is of no task of the plan`));
-    const result = await replayAll(git, picks, onto, {
-      whole: leftOut.length > 0 ? null : from,
-      sign: setup.signCommits,
-    });
+    const result = await replayAll(git, contents, from, onto, setup.signCommits);
     if ('conflicts' in result) return conflict(id, result.conflicts);
     head = result.head;
     return { id, as: 'stacked', commit: head.commit, replayed: result.commits };

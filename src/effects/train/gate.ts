@@ -1,4 +1,5 @@
 import { NO_VERDICT } from '../../../machines/halts.js';
+import { commandLine } from '../../../machines/moves.js';
 import type { Member } from '../../../machines/train/context.js';
 import { objections } from '../../../machines/verdict.js';
 import { validatorFields } from '../../config/fields.js';
@@ -69,5 +70,11 @@ export const gate: Effect<'train'> = async (run) => {
   if (failed.every(({ severity }) => severity === 'error'))
     throw new FaultError('no_verdict', `${NO_VERDICT}\n${detail}`, 'validator_error');
   resources.log([`${batch.length === 1 ? 'the work fails' : `a batch of ${batch.length} fails`} on top of ${target}`]);
-  return { type: 'refused', bounce: { outcome: 'gate_failed', detail, files: [] } };
+  const ids = new Set(failed.map(({ validator_id }) => validator_id));
+  const owner = planned.find(({ name, criteria }) => criteria.some(({ id }) => ids.has(`criterion:${name}/${id}`)));
+  const plan = owner?.task.identity.plan?.name;
+  const remedy = plan
+    ? `\nIf the criterion need not last, mark it [once] and use \`${commandLine('run', '--plan', plan)}\` first.`
+    : '';
+  return { type: 'refused', bounce: { outcome: 'gate_failed', detail: detail + remedy, files: [] } };
 };
