@@ -87,6 +87,15 @@ describe('each command sees the commit', () => {
     );
   });
 
+  test('nor one that a hint left before others that only read', async () => {
+    const box = compared({ test: 'grep -q old source || test -f out' });
+    const checks = ['shell: touch out', 'grep: new in source', 'shell: test -f out'].flatMap((hint) => [
+      '--check',
+      hint,
+    ]);
+    expect(await outcomeOf(box, 'echo new > source', ...checks)).toBe('test');
+  });
+
   test("but a task's hint may use the untracked files of its hint before", async () => {
     const checks = ['--check', 'shell: cp source out', '--check', 'shell: grep -q new out'];
     expect(await outcomeOf(compared(), 'echo new | tee source > generated', ...checks)).toBe('landed');

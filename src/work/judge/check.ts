@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
+import { onlyReads } from '../../checks/only-reads.js';
 import { checkedSchema, type Checked, type CheckRequest, type CheckResult } from '../executor.js';
 import { once } from '../once.js';
 import type { Resources } from '../resources.js';
@@ -36,6 +37,10 @@ export async function withCleanWorktree<T>(
   }
 }
 
+/** Looking for what a command has changed takes longer than most commands that only read. */
+const mayWrite = (hint: CheckRequest['hints'][number] | undefined): boolean =>
+  hint?.kind === 'http' || (hint?.kind === 'shell' && !onlyReads(hint.command));
+
 /** Runs `build` and then each hint, so that each sees the commit's tracked files whatever the command before it did. */
 async function runHints(
   resources: Resources,
@@ -44,18 +49,22 @@ async function runHints(
 ): Promise<Omit<Checked, 'shared'>> {
   const { build } = resources.setup.protocol;
   const { hints } = request;
+  const lastFresh = hints.findLastIndex(({ fresh }) => fresh);
   // A restarted supervisor must not tidy up again under a command that is still running.
   const step = <T>(name: string, schema: z.ZodMiniType<T>, act: () => Promise<T>): Promise<T> =>
     once(resources, `${request.name}-${name}`, schema, act);
   const results: CheckResult[] = [];
   // What the built tree holds besides its tracked files. Null while the tree is not built.
   let built: string | null = null;
+  let mayHoldLeftovers = false;
 
   for (let index = 0; index < hints.length || (index === 0 && build); index++) {
-    if (built !== null && ['shell', 'http'].includes(hints[index - 1]?.kind ?? '')) {
-      const wanted: string | null = hints[index]?.fresh ? built : null;
+    const hint = hints[index];
+    if (built !== null && (hint?.fresh ? mayHoldLeftovers : mayWrite(hints[index - 1]))) {
+      const wanted: string | null = hint?.fresh ? built : null;
       if (await step(`tidy-${index}`, z.boolean(), () => tidyAfterCommand(resources, worktree, wanted))) built = null;
     }
+    mayHoldLeftovers = mayWrite(hint) || (mayHoldLeftovers && !hint?.fresh);
     if (built === null) {
       if (index > 0) await prepareWorktree(resources, worktree, request.commit);
       const result =
@@ -69,13 +78,12 @@ async function runHints(
         };
         return { results: hints.map((_, at) => results[at] ?? unrun), failedBuild: result };
       }
-      const isNeeded = build !== null || hints.some(({ fresh }, at) => fresh && at > index);
+      const isNeeded = build !== null || hints.some((each, at) => at >= index && at < lastFresh && mayWrite(each));
       built =
         isNeeded && !isBare(resources)
           ? await step(`built-${index}`, z.string(), () => settleBuild(resources, worktree))
           : NOTHING_UNTRACKED;
     }
-    const hint = hints[index];
     if (hint) results.push(await checkHint(resources, placeOf(worktree), request, hint, index));
   }
   return { results };
